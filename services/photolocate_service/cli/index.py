@@ -1,0 +1,54 @@
+"""`index` and `rebuild`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from photolocate_service.cli import options
+from photolocate_service.cli.console import exit_if_any_failed, shown_progress, tell
+
+NAMED_SKIPS = 20
+
+
+def index(
+    path: options.LibraryPath,
+    sources: options.SourcePaths,
+    method: options.MethodName = None,
+    settings: options.Settings = None,
+    place_from_folder: Annotated[
+        bool, Option("--place-from-folder", help="Label each photo with its folder's name.")
+    ] = False,
+    jobs: options.Jobs = None,
+) -> None:
+    """Create a library from geotagged photos, or add to it."""
+    from photolocate.library import Library
+
+    options.require_any(sources)
+    library = Library.create(path, method=method, settings=options.parse_settings(settings))
+    with shown_progress() as progress:
+        report = library.add(
+            sources, place_from_folder=place_from_folder, jobs=jobs, progress=progress
+        )
+    for name in report.without_position[:NAMED_SKIPS]:
+        tell(f"skipped: {name}: no position")
+    tell(
+        f"{report.added} added, {report.updated} updated, {report.unchanged} already there, "
+        f"{len(report.without_position)} skipped with no position, {len(report.failed)} failed. "
+        f"The library holds {len(library)} photos."
+    )
+    exit_if_any_failed(report.failed)
+
+
+def rebuild(
+    path: options.LibraryPath,
+    method: options.MethodName = None,
+    settings: options.Settings = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Retrain and index again from the pictures that the library stores."""
+    from photolocate.library import Library
+
+    library, changes = Library.open(path), options.parse_settings(settings)
+    with shown_progress() as progress:
+        library.rebuild(method=method, settings=changes, jobs=jobs, progress=progress)
+    tell(f"Rebuilt. The library holds {len(library)} photos.")

@@ -1,0 +1,1 @@
+"""Writing to a library: storing photos, training codebooks, building and merging segments."""

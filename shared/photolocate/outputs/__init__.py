@@ -1,0 +1,1 @@
+"""Results and references as text, written a row at a time."""

@@ -1,0 +1,1 @@
+"""Stage 2: the global feature picks the clusters worth searching."""

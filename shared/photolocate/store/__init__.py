@@ -1,0 +1,1 @@
+"""The library on disk: a catalogue, codebooks and immutable segments."""

@@ -1,0 +1,108 @@
+"""The catalogue's record of photos: their positions, their pictures and the files they were in."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Literal
+
+from photolocate.geo import Position
+from photolocate.result import Reference
+
+Change = Literal["added", "updated", "unchanged"]
+_REFERENCE = "id, source, lat, lon, place"
+
+
+@dataclass(frozen=True)
+class KnownFile:
+    stamp: bytes
+    id: str
+    position: Position | None  # The file's own.
+
+
+def put_photo(db: Connection, reference: Reference, orientation: int, jpeg: bytes) -> Change:
+    """Store a photo once. One that has been turned since is stored, and indexed, afresh."""
+    query = "SELECT orientation, place FROM photos WHERE id = ?"
+    stored = db.execute(query, [reference.id]).fetchone()
+    if stored and stored[0] == orientation:
+        return update_photo(db, reference)
+    if stored:
+        remove_photo(db, reference.id)
+    place = reference.place or (stored[1] if stored else None)
+    added = db.execute(
+        f"INSERT INTO photos ({_REFERENCE}, orientation) VALUES (?, ?, ?, ?, ?, ?)",
+        [reference.id, reference.source, reference.lat, reference.lon, place, orientation],
+    )
+    db.execute("INSERT INTO pictures VALUES (?, ?)", [added.lastrowid, jpeg])
+    return "updated" if stored else "added"
+
+
+def update_photo(db: Connection, reference: Reference) -> Change:
+    """Take the new position, and the new place if there is one."""
+    changed = db.execute(
+        "UPDATE photos SET source = :source, lat = :lat, lon = :lon, "
+        "place = coalesce(:place, place) "
+        "WHERE id = :id AND (lat, lon, place) IS NOT (:lat, :lon, coalesce(:place, place))",
+        vars(reference),
+    )
+    return "updated" if _count_edit(db, changed.rowcount) else "unchanged"
+
+
+def remove_photo(db: Connection, photo_id: str) -> bool:
+    return _count_edit(db, db.execute("DELETE FROM photos WHERE id = ?", [photo_id]).rowcount)
+
+
+def _count_edit(db: Connection, rows: int) -> bool:
+    if rows:
+        db.execute("UPDATE library SET version = version + 1, edits = edits + 1")
+    return bool(rows)
+
+
+def list_references(db: Connection, through: int) -> list[Reference]:
+    query = f"SELECT {_REFERENCE} FROM photos WHERE number <= ? ORDER BY number"
+    return [Reference(*row) for row in db.execute(query, [through])]
+
+
+def find_references(db: Connection, numbers: Sequence[int]) -> dict[int, Reference]:
+    rows = db.execute(
+        f"SELECT number, {_REFERENCE} FROM photos WHERE number IN (SELECT value FROM json_each(?))",
+        [json.dumps(numbers)],
+    )
+    return {number: Reference(*row) for number, *row in rows}
+
+
+def count_photos(db: Connection, after: int = 0) -> int:
+    return int(db.execute("SELECT count(*) FROM photos WHERE number > ?", [after]).fetchone()[0])
+
+
+def list_numbers(db: Connection, after: int = 0, limit: int = -1) -> list[int]:
+    query = "SELECT number FROM photos WHERE number > ? ORDER BY number LIMIT ?"
+    return [number for (number,) in db.execute(query, [after, limit])]
+
+
+def find_number(db: Connection, photo_id: str) -> int | None:
+    row = db.execute("SELECT number FROM photos WHERE id = ?", [photo_id]).fetchone()
+    return row[0] if row else None
+
+
+def read_picture(db: Connection, number: int | None) -> bytes | None:
+    row = db.execute("SELECT jpeg FROM pictures WHERE number = ?", [number]).fetchone()
+    return row[0] if row else None
+
+
+def find_file(db: Connection, key: bytes) -> KnownFile | None:
+    row = db.execute(
+        "SELECT stamp, id, files.lat, files.lon FROM files JOIN photos USING (number) WHERE key = ?",
+        [key],
+    ).fetchone()
+    if row is None:
+        return None
+    stamp, photo_id, lat, lon = row
+    return KnownFile(stamp, photo_id, None if lat is None else Position(lat, lon))
+
+
+def remember_file(db: Connection, key: bytes, file: KnownFile) -> None:
+    db.execute(
+        "INSERT OR REPLACE INTO files SELECT ?, ?, number, ?, ? FROM photos WHERE id = ?",
+        [key, file.stamp, *(file.position or (None, None)), file.id],
+    )

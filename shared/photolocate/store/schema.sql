@@ -1,0 +1,56 @@
+-- One row. `version` moves with every change that a search can see; `edits` only when a photo's
+-- row is changed or removed, which tells readers that the references they hold are out of date.
+CREATE TABLE library (version INTEGER NOT NULL, edits INTEGER NOT NULL);
+
+-- Numbers only ever grow, so one number says how far an index has got.
+CREATE TABLE photos (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    source TEXT NOT NULL,
+    lat REAL NOT NULL,
+    lon REAL NOT NULL,
+    place TEXT,
+    orientation INTEGER NOT NULL
+);
+
+CREATE TABLE pictures (
+    number INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+    jpeg BLOB NOT NULL
+);
+
+-- Files already read, by a hash of their path, with a hash of their size and times and the
+-- position they hold. An unchanged file is not opened again.
+CREATE TABLE files (
+    key BLOB PRIMARY KEY,
+    stamp BLOB NOT NULL,
+    number INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    lat REAL,
+    lon REAL
+) WITHOUT ROWID;
+CREATE INDEX files_by_photo ON files (number);
+
+-- Queued additions already applied, so that a replayed one changes nothing.
+CREATE TABLE receipts (job TEXT PRIMARY KEY, photo TEXT NOT NULL) WITHOUT ROWID;
+
+-- An index with its own codebooks. Searches use the live one; retraining fills a staged one.
+CREATE TABLE generations (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    role TEXT NOT NULL UNIQUE CHECK (role IN ('live', 'staged')),
+    folder TEXT NOT NULL,
+    method TEXT NOT NULL,
+    trained_photos INTEGER NOT NULL,
+    trained_through INTEGER NOT NULL,
+    indexed_through INTEGER NOT NULL DEFAULT 0,
+    compacted_at_edit INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE segments (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    generation INTEGER NOT NULL REFERENCES generations ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    cluster INTEGER NOT NULL,
+    photos INTEGER NOT NULL,
+    bytes INTEGER NOT NULL
+);
+
+INSERT INTO library VALUES (0, 0);

@@ -1,0 +1,88 @@
+"""One version of a library, as the four stages see it."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from photolocate.extract.features import Codebooks
+from photolocate.methods import Method
+from photolocate.search.segment import Segment
+from photolocate.search.shelf import Shelf, by_cluster
+from photolocate.selection.clusters import Clusters
+from photolocate.store.arrays import map_arrays
+from photolocate.store.folder import Folder
+from photolocate.store.generations import (
+    CODEBOOKS_FILE,
+    list_segments,
+    read_counters,
+    read_generation,
+)
+from photolocate.store.photos import find_references
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    version: int
+    edits: int
+    generation: int
+    method: Method
+    codebooks: Codebooks | None  # None until the library has held a photo.
+    shelves: Mapping[str, Shelf]  # By the segment's name.
+
+    @cached_property
+    def cluster_shelves(self) -> dict[int, list[Shelf]]:
+        return by_cluster(self.shelves.values())
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        assert self.codebooks is not None
+        return _count_clusters(self.codebooks, self.shelves.values())
+
+
+def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
+    """The current version. Whatever has not changed since `previous` is the very same object."""
+    with folder.reading() as db:
+        version, edits = read_counters(db)
+        if previous and previous.version == version:
+            return previous
+        live = read_generation(db)
+        files, records = folder.path / live.folder, list_segments(db, live)
+        _allow_open_files(2 * len(records) + 256)
+        if previous and previous.generation == live.number:
+            codebooks, held = previous.codebooks, previous.shelves
+        else:
+            trained = live.trained_photos
+            codebooks, held = map_arrays(files / CODEBOOKS_FILE, Codebooks) if trained else None, {}
+        shelves = {}
+        for record in records:
+            shelf = held.get(record.name)
+            if shelf is None or (previous and previous.edits != edits):
+                segment = shelf.segment if shelf else map_arrays(files / record.name, Segment)
+                numbers = segment.numbers.tolist()
+                references = tuple(map(find_references(db, numbers).get, numbers))
+                if shelf is None or shelf.references != references:
+                    shelf = Shelf(record.cluster, segment, references)
+            shelves[record.name] = shelf
+    return Snapshot(version, edits, live.number, live.method, codebooks, shelves)
+
+
+def _count_clusters(codebooks: Codebooks, shelves: Iterable[Shelf]) -> Clusters:
+    photos = np.zeros(len(codebooks.cluster_centres), np.int32)
+    for shelf in shelves:
+        photos[shelf.cluster] += np.count_nonzero(shelf.alive)
+    return Clusters(codebooks.cluster_centres, photos)
+
+
+def _allow_open_files(count: int) -> None:
+    """Each memory map holds a file descriptor, and the usual soft limit is as low as 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard)
+            )

@@ -1,0 +1,1 @@
+"""Stage 4: matched references agree on a position, or the answer is unknown."""
