@@ -2,7 +2,8 @@
 
 from photolocate.extract.descriptors import Describer
 from photolocate.extract.features import extract_features
-from photolocate.inputs.pictures import Photo, grey_picture
+from photolocate.extract.working_picture import working_picture
+from photolocate.inputs.pictures import Photo
 from photolocate.search.candidates import search_groups
 from photolocate.search.shelf import Scope
 from photolocate.selection.clusters import select_clusters
@@ -12,11 +13,11 @@ from photolocate.vote.verdict import Verdict, first_verdict, vote
 
 def locate(photo: Photo, snapshot: Snapshot, scope: Scope) -> Verdict:
     """Search with the photo upright and, while the vote is unsure, turned."""
-    describer = Describer(grey_picture(photo, snapshot.method.image_px), snapshot.method)
+    describer = Describer(working_picture(photo, snapshot.method), snapshot.method)
     verdict = first_verdict(snapshot.method)
     while snapshot.codebooks and (attempt := verdict.next_attempt):
         views = extract_features(describer, attempt, snapshot.codebooks)
-        budget = None if scope.narrows else attempt.method.candidates
+        budget = scope.budget(attempt.method.candidates)
         selected = [
             select_clusters(view.global_feature, snapshot.clusters, budget) for view in views
         ]

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from photolocate.compiled import Bytes, Floats, Ints, kernel
-from photolocate.extract.points import LEVEL_STEP, Points, detect_points
+from photolocate.extract.points import LEVEL_STEP, detect_points
 from photolocate.methods import Method
 
 DESCRIPTOR_SIZE = 128
@@ -34,8 +34,8 @@ class LocalFeatures:
 class Describer:
     """The points of one picture, ready to be described at any turn."""
 
-    def __init__(self, grey: Bytes, method: Method) -> None:
-        self._points: Points = detect_points(grey, method.image_px, method.points)
+    def __init__(self, working: Bytes, method: Method) -> None:
+        self._points = detect_points(working, method.points)
         self._pooled = [
             np.asarray(cv2.GaussianBlur(_orientations(image), (7, 7), POOLING_BLUR), np.float32)
             for image in self._points.pyramid

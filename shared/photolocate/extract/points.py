@@ -26,9 +26,8 @@ class Points:
     strength: Floats  # (n,)
 
 
-def detect_points(grey: Bytes, image_px: int, limit: int) -> Points:
-    """Find up to `limit` points, working at the area of a 4:3 picture `image_px` wide."""
-    pyramid = _build_pyramid(grey, image_px)
+def detect_points(working: Bytes, limit: int) -> Points:
+    pyramid = _build_pyramid(working)
     responses = [_hessian(_blur(image)) for image in pyramid]
     nothing = np.zeros((1, 1), np.float32)
     nearby = [nothing, *(_largest_nearby(response) for response in responses), nothing]
@@ -44,19 +43,12 @@ def detect_points(grey: Bytes, image_px: int, limit: int) -> Points:
     return Points(pyramid, level, local, frames, found[best, 3])
 
 
-def working_scale(width: int, height: int, image_px: int) -> float:
-    """The factor that resizes a picture to the working area, whatever its shape."""
-    return float(np.sqrt(0.75 * image_px**2 / (width * height)))
-
-
-def _build_pyramid(grey: Bytes, image_px: int) -> list[Floats]:
-    height, width = grey.shape
-    scale = working_scale(width, height, image_px)
+def _build_pyramid(working: Bytes) -> list[Floats]:
+    (height, width), scale = working.shape, 1.0
     pyramid: list[Floats] = []
     while min(size := (round(width * scale), round(height * scale))) >= SMALLEST_LEVEL_PX:
         if not pyramid:
-            how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-            image = cv2.resize(grey, size, interpolation=how)
+            image: cv2.typing.MatLike = working
         elif len(pyramid) % LEVELS_PER_OCTAVE:
             image = cv2.resize(pyramid[-1], size)
         else:

@@ -14,7 +14,7 @@ import numpy as np
 from photolocate.extract.descriptors import Describer, LocalFeatures
 from photolocate.extract.features import Codebooks, encode_features
 from photolocate.indexing import segment_files
-from photolocate.inputs.pictures import grey_picture
+from photolocate.extract.working_picture import working_picture
 from photolocate.methods import Method
 from photolocate.parallel import parallel_map, single_threaded_libraries
 from photolocate.progress import Progress, no_progress, tracked
@@ -26,6 +26,7 @@ from photolocate.store.generations import CODEBOOKS_FILE, Generation, Role
 
 BATCH_PHOTOS = 2048  # About 64 MB of postings.
 BATCHES_PER_MERGE = 8
+CAUGHT_UP_PHOTOS = 64  # Few enough to index while additions wait for the switch.
 TRAINING_PHOTOS = 1200  # About 240 MB of descriptors.
 TRAINING_PHOTOS_PER_CLUSTER = 24
 
@@ -89,10 +90,11 @@ class Indexer:
         if staged is None or method not in (None, staged.method):
             self._train(method or self._generation("live").method)
         done = 0
-        while count := self._index_batch("staged", done):
+        while (count := self._index_batch("staged", done)) > CAUGHT_UP_PHOTOS:
             done += count
             if done % (BATCHES_PER_MERGE * BATCH_PHOTOS) == 0:
                 self._merge("staged")
+        done += count
         self._merge("staged")
         with self.folder.lock("live"):
             while count := self._index_batch("staged", done):
@@ -136,7 +138,7 @@ class Indexer:
             return local
         with self.folder.reading() as db:
             jpeg = photos.read_picture(db, number)
-        return Describer(grey_picture(jpeg, method.image_px), method).describe() if jpeg else None
+        return Describer(working_picture(jpeg, method), method).describe() if jpeg else None
 
     def _describe_all(
         self, numbers: Sequence[int], method: Method, step: str

@@ -19,10 +19,9 @@ class Scope:
     within: Area | None = None
     without_id: str | None = None
 
-    @property
-    def narrows(self) -> bool:
-        """Whether a cluster's size says little about how many candidates it offers."""
-        return self.within is not None
+    def budget(self, candidates: int) -> int | None:
+        """Selection's budget. With an area it has none: only search can count what lies inside."""
+        return None if self.within else candidates
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from photolocate.store.photos import find_references
 class Snapshot:
     version: int
     edits: int
-    generation: int
+    generation: str
     method: Method
     codebooks: Codebooks | None  # None until the library has held a photo.
     shelves: Mapping[str, Shelf]  # By the segment's name.
@@ -46,12 +46,12 @@ def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
     """The current version. Whatever has not changed since `previous` is the very same object."""
     with folder.reading() as db:
         version, edits = read_counters(db)
-        if previous and previous.version == version:
-            return previous
         live = read_generation(db)
+        if previous and (previous.generation, previous.version) == (live.folder, version):
+            return previous
         files, records = folder.path / live.folder, list_segments(db, live)
         _allow_open_files(2 * len(records) + 256)
-        if previous and previous.generation == live.number:
+        if previous and previous.generation == live.folder:
             codebooks, held = previous.codebooks, previous.shelves
         else:
             trained = live.trained_photos
@@ -66,7 +66,7 @@ def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
                 if shelf is None or shelf.references != references:
                     shelf = Shelf(record.cluster, segment, references)
             shelves[record.name] = shelf
-    return Snapshot(version, edits, live.number, live.method, codebooks, shelves)
+    return Snapshot(version, edits, live.folder, live.method, codebooks, shelves)
 
 
 def _count_clusters(codebooks: Codebooks, shelves: Iterable[Shelf]) -> Clusters:

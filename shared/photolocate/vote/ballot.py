@@ -15,14 +15,18 @@ from photolocate.search.candidates import Candidates
 from photolocate.vote.recurrence import exclusive_evidence
 
 REINFORCE_M = 20.0  # References reinforce one another on a Gaussian of this width.
-RIVAL_M = 100.0  # Further than this from the answer is somewhere else.
-RECURRING_SHARE = 0.1  # What recurring evidence still counts for, when ranking.
+ELSEWHERE_M = 100.0
+RECURRING_WORTH = 2.0  # When ranking, what recurs counts for at most this many chance matches.
+VOTE_POWER = 1.5  # One clear match outvotes a crowd of faint ones.
 MAX_MATCHES = 10
 
 
 @dataclass(frozen=True)
 class Ballot:
-    """The winning position, and the figures that its confidence and radius are estimated from."""
+    """The winning position, and the figures that its confidence and radius are estimated from.
+
+    Scores are in units of chance: about 1 is what the luckiest unrelated photo gets.
+    """
 
     position: Position
     place: str | None
@@ -30,54 +34,49 @@ class Ballot:
     best: float  # The score of the winner's best reference.
     exclusive: float  # The part of it that was not also found elsewhere.
     support: float  # The scores of the winner's other references.
-    rival: float  # The best score somewhere else.
-    chance: float  # A typical score somewhere else.
+    rival: float  # The best score elsewhere, and no less than chance would give.
     spread_m: float
     is_landmark: bool  # Its references share one position.
     searched: int
 
 
+def chance_score(searched: int) -> float:
+    """A point's one vote is shared among more photos in a larger library."""
+    return float(1.3 / (1 + min(searched, 2000) / 20) ** 0.7)
+
+
 def count_votes(candidates: Candidates) -> Ballot | None:
     """None if nothing matched at all."""
-    references, evidence = candidates.references, candidates.evidence.astype(np.float64)
-    if not references:
+    if not (references := candidates.references):
         return None
+    evidence = candidates.evidence.astype(np.float64) / chance_score(candidates.searched)
     vectors = unit_vectors([r.lat for r in references], [r.lon for r in references])
     apart_m = distance_m(vectors[:, None], vectors)
-    labels = np.unique([r.place or "" for r in references], return_inverse=True)[1]
-    labelled = np.array([r.place is not None for r in references])
-    other_place = (
-        (labels[:, None] != labels) & labelled[:, None] & labelled & (apart_m > REINFORCE_M)
-    )
+    labels = np.array([r.place for r in references], object)
+    labelled = labels.astype(np.bool_)
+    other_label = (labels[:, None] != labels) & labelled[:, None] & labelled & (apart_m > 0)
+    # Two landmarks may stand side by side. Other labels may be as broad as a country or a day.
+    is_landmark = np.count_nonzero(apart_m == 0, axis=1) > 1
+    elsewhere = (apart_m > ELSEWHERE_M) | (other_label & is_landmark[:, None])
 
     raw = evidence.sum(axis=1)
-    exclusive = exclusive_evidence(evidence, apart_m)
-    scores = exclusive + RECURRING_SHARE * (raw - exclusive)
-    affinity = np.exp(-0.5 * (apart_m / REINFORCE_M) ** 2) * ~other_place
-    winner = int(np.argmax(affinity @ scores**1.5 * scores**0.25))
-    near = apart_m[winner] <= RIVAL_M
-    weights = affinity[winner] * scores**1.5
-    weights /= weights.sum()
-    backers = near & ~other_place[winner]
-    is_landmark = (
-        np.count_nonzero(apart_m[winner] == 0) > 1 and weights @ (apart_m[winner] > 0) < 0.1
-    )
-    rivals = raw[~backers if is_landmark else ~near]
-    leader = int(np.argmax(scores * backers))
+    exclusive = exclusive_evidence(evidence, elsewhere)
+    scores = exclusive + RECURRING_WORTH * (raw - exclusive) / (raw - exclusive + RECURRING_WORTH)
+    votes = np.exp(-0.5 * (apart_m / REINFORCE_M) ** 2) * ~elsewhere * scores**VOTE_POWER
+    winner = int(np.argmax(votes.sum(axis=1) * scores**0.25))
+    weights, backing = votes[winner] / votes[winner].sum(), scores * ~elsewhere[winner]
+    leader = int(np.argmax(backing))
     ranked = np.argsort(-scores, kind="stable")[:MAX_MATCHES].tolist()
     return Ballot(
         position=mean_position(vectors, weights),
-        place=_heaviest_label([r.place for r in references], weights * backers),
-        matches=tuple(
-            Match(**vars(references[n]), score=round(100 * float(scores[n]), 2)) for n in ranked
-        ),
-        best=float(raw[leader]),
+        place=_heaviest_label([r.place for r in references], weights),
+        matches=tuple(Match(**vars(references[n]), score=round(float(scores[n]), 2)) for n in ranked),
+        best=float(scores[leader]),
         exclusive=float(exclusive[leader]),
-        support=float(scores[backers].sum() - scores[leader]),
-        rival=float(rivals.max(initial=0)),
-        chance=float(np.median(rivals)) if len(rivals) else 0.0,
-        spread_m=float(np.sqrt(np.average(apart_m[winner] ** 2, weights=scores * backers))),
-        is_landmark=bool(is_landmark),
+        support=float(backing.sum() - backing[leader]),
+        rival=float(scores[elsewhere[winner]].max(initial=0)),
+        spread_m=float(np.sqrt(np.average(apart_m[winner] ** 2, weights=backing))),
+        is_landmark=bool(is_landmark[winner] and weights @ (apart_m[winner] > 0) < 0.1),
         searched=candidates.searched,
     )
 

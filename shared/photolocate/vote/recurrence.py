@@ -2,30 +2,29 @@
 
 import numpy as np
 
-from photolocate.compiled import Doubles
+from photolocate.compiled import Doubles, Mask
 
-SITE_M = 150.0  # References this close may well see the same building.
-# One other site could be a mistagged photo, so it only cancels its own evidence. Two are a pattern.
-FIRST_OTHER_SITE = 1.0
-SECOND_OTHER_SITE = 4.0
+# One other site could be a mistagged photo, so it cancels evidence only in proportion to its own.
+ONE_SITE_CANCELS = 3.0
+# Two are a pattern. A group that both match this well, in units of chance, is worth nothing.
+PATTERN = 1.0
 
 
-def exclusive_evidence(evidence: Doubles, apart_m: Doubles) -> Doubles:
+def exclusive_evidence(evidence: Doubles, elsewhere: Mask) -> Doubles:
     """Each reference's evidence, less what the same word groups also matched at other sites.
 
-    `evidence` is (references, query groups). Working by group keeps the rest of the scene, so a
-    photo with the family dog in it is still placed by its buildings.
+    `evidence` is (references, query groups), in units of a chance match. `elsewhere` says which
+    references are at different places. Working by group keeps the rest of the scene, so a photo
+    with the family dog in it is still placed by its buildings.
     """
-    site = np.full(len(evidence), -1)
+    unassigned, leaders, at_site = np.ones(len(evidence), np.bool_), [], []
     for reference in np.argsort(-evidence.sum(axis=1), kind="stable").tolist():
-        if site[reference] < 0:
-            site[(site < 0) & (apart_m[reference] <= SITE_M)] = reference
-    sites, site = np.unique(site, return_inverse=True)
-    at_site = np.zeros((len(sites) + 2, evidence.shape[1]))
-    np.maximum.at(at_site, site, evidence)
-    third, second, first = np.sort(at_site, axis=0)[-3:]
-    own = at_site[site]
-    best_other = np.where(own >= first, second, first)
-    next_other = np.where(own >= second, third, second)
-    elsewhere = np.maximum(FIRST_OTHER_SITE * best_other, SECOND_OTHER_SITE * next_other)
-    return np.asarray(np.maximum(evidence - elsewhere, 0).sum(axis=1))
+        if unassigned[reference]:
+            leaders.append(reference)
+            at_site.append(evidence[unassigned & ~elsewhere[reference]].max(axis=0))
+            unassigned &= elsewhere[reference]
+    others = np.zeros((len(evidence), evidence.shape[1], len(leaders) + 1))
+    others[:, :, 1:] = elsewhere[:, None, leaders] * np.transpose(at_site)
+    others.sort()
+    left = np.maximum(evidence - ONE_SITE_CANCELS * others[..., -1], 0)
+    return np.asarray((left * np.exp(-((others[..., -2] / PATTERN) ** 2))).sum(axis=1))

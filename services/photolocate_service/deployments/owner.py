@@ -1,0 +1,105 @@
+"""The one actor that opens the library's folder: it writes to it, and publishes its versions."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import ray
+
+from photolocate.errors import LibraryError
+from photolocate.indexing.additions import Addition, store_additions
+from photolocate.indexing.indexer import Indexer
+from photolocate.library import Library
+from photolocate.store.folder import Folder
+from photolocate.store.photos import remove_photo
+from photolocate.store.summary import LibraryInfo
+from photolocate_service.deployments.publisher import Manifest, Publisher
+from photolocate_service.settings import Settings
+
+NAMESPACE = "photolocate"
+WATCH_EVERY_S = 0.25
+MAINTAIN_EVERY_S = 1.0
+_log = logging.getLogger(__name__)
+
+
+def start_owner(settings: Settings) -> Any:
+    """Objects die with the process that put them, so this one is detached and always restarted."""
+    return (
+        ray.remote(LibraryOwner)
+        .options(
+            name=settings.owner_name,
+            namespace=NAMESPACE,
+            lifetime="detached",
+            get_if_exists=True,
+            num_cpus=0,
+            max_restarts=-1,
+            max_task_retries=-1,
+            max_concurrency=256,
+            label_selector={"ray.io/node-id": settings.owner_node},
+        )
+        .remote(settings.library, settings.cores)
+    )
+
+
+class LibraryOwner:
+    """Every method is safe to repeat, as Ray does after a restart."""
+
+    def __init__(self, path: str, cores: int) -> None:
+        self._folder, self._cores = Folder(path), cores
+        self._library = Library(self._folder)
+        self._publisher = Publisher(self._library)
+        self._changed = threading.Event()
+        self._changed.set()  # An earlier writer may have been killed with work left.
+        for task in self._watch, self._maintain:
+            threading.Thread(target=task, daemon=True).start()
+
+    def latest(self, known: str | None = None) -> Manifest:
+        """The current version. If that is `known`, wait a while for the next."""
+        return self._publisher.latest(known)
+
+    def manifest(self, version: str) -> Manifest | None:
+        return self._publisher.find(version)
+
+    def info(self) -> LibraryInfo:
+        return self._library.info()
+
+    def picture(self, photo_id: str) -> bytes | None:
+        return self._library.picture(photo_id)
+
+    def add(self, additions: Sequence[Addition]) -> None:
+        """Returns once the photos are on disk and published."""
+        store_additions(self._folder, additions)
+        Indexer(self._folder, min(self._cores, len(additions))).extend()
+        self._publisher.refresh()
+        self._changed.set()
+
+    def remove(self, photo_id: str) -> bool:
+        with self._folder.writing() as db:
+            removed = remove_photo(db, photo_id)
+        self._publisher.refresh()
+        self._changed.set()
+        return removed
+
+    def _watch(self) -> None:
+        """Pick up what other writers do, such as `photolocate index`."""
+        reported = None
+        while True:
+            time.sleep(WATCH_EVERY_S)
+            try:
+                self._publisher.refresh()
+            except LibraryError as error:
+                if str(error) != reported:
+                    _log.error("Still serving the last good version: %s", error)
+                reported = str(error)
+
+    def _maintain(self) -> None:
+        """Merge and retrain behind the traffic, on half the cores."""
+        while self._changed.wait():
+            time.sleep(MAINTAIN_EVERY_S)
+            self._changed.clear()
+            try:
+                Indexer(self._folder, max(1, self._cores // 2)).update()
+            except Exception:
+                _log.exception("Maintenance failed, and runs again after the next change")

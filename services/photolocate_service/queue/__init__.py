@@ -1,0 +1,1 @@
+"""Photo intake on Redis streams."""
