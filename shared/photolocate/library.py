@@ -12,7 +12,7 @@ from photolocate.indexing.indexer import Indexer
 from photolocate.indexing.intake import AddReport, store_photos
 from photolocate.inputs.pictures import Photo
 from photolocate.inputs.source import printable
-from photolocate.inputs.sources import Sources, find_photos
+from photolocate.inputs.sources import Sources, each_once, find_photos
 from photolocate.methods import choose_method
 from photolocate.parallel import parallel_map
 from photolocate.pipeline import locate
@@ -70,7 +70,7 @@ class Library:
             library.rebuild(method=method, settings=settings)
         if sources:
             report = library.add(sources, place_from_folder=place_from_folder, jobs=jobs)
-            if problems := report.failed + [f"{p}: no position" for p in report.without_position]:
+            if problems := report.failed + report.skipped():
                 warnings.warn(f"{len(problems)} not added; first {problems[0]}", stacklevel=2)
         return library
 
@@ -101,12 +101,16 @@ class Library:
         sources: Sources,
         *,
         place_from_folder: bool = False,
+        include_estimates: bool = False,
         jobs: int | None = None,
         progress: Progress = no_progress,
     ) -> AddReport:
-        """Add photos, folders and CSV tables, and finish any indexing that was interrupted."""
-        found = list(find_photos(sources, place_from_folder=place_from_folder))
-        report = store_photos(self._folder, found, jobs, progress)
+        """Add photos, folders and CSV tables, and finish any indexing that was interrupted.
+
+        Photos whose position `geotag` estimated are skipped, unless `include_estimates` is set.
+        """
+        found = each_once(find_photos(sources, place_from_folder=place_from_folder))
+        report = store_photos(self._folder, found, include_estimates, jobs, progress)
         Indexer(self._folder, jobs, progress).update()
         return report
 

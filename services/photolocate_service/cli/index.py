@@ -18,6 +18,9 @@ def index(
     place_from_folder: Annotated[
         bool, Option("--place-from-folder", help="Label each photo with its folder's name.")
     ] = False,
+    include_estimates: Annotated[
+        bool, Option("--include-estimates", help="Also take positions that `geotag` estimated.")
+    ] = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Create a library from geotagged photos, or add to it."""
@@ -27,16 +30,26 @@ def index(
     library = Library.create(path, method=method, settings=options.parse_settings(settings))
     with shown_progress() as progress:
         report = library.add(
-            sources, place_from_folder=place_from_folder, jobs=jobs, progress=progress
+            sources,
+            place_from_folder=place_from_folder,
+            include_estimates=include_estimates,
+            jobs=jobs,
+            progress=progress,
         )
-    for name in report.without_position[:NAMED_SKIPS]:
-        tell(f"skipped: {name}: no position")
-    tell(
-        f"{report.added} added, {report.updated} updated, {report.unchanged} already there, "
-        f"{len(report.without_position)} skipped with no position, {len(report.failed)} failed. "
-        f"The library holds {len(library)} photos."
-    )
-    exit_if_any_failed(report.failed)
+    skipped = report.skipped()
+    for message in skipped[:NAMED_SKIPS]:
+        tell(f"skipped: {message}")
+    if len(skipped) > NAMED_SKIPS:
+        tell(f"skipped: {len(skipped) - NAMED_SKIPS} more")
+    try:
+        exit_if_any_failed(report.failed)
+    finally:
+        tell(
+            f"{report.added} added, {report.updated} updated, {report.unchanged} already there, "
+            f"{len(report.without_position)} skipped with no position, "
+            f"{len(report.estimated)} skipped as estimates, {len(report.failed)} failed. "
+            f"The library holds {len(library)} photos."
+        )
 
 
 def rebuild(

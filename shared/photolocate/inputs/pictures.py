@@ -3,10 +3,10 @@
 import hashlib
 import io
 import os
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,7 +15,10 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from photolocate.errors import InputError, NotAPhotoError, PhotoError, PhotoTooLargeError
+from photolocate.inputs.files import read_file as read_file
 from photolocate.inputs.limits import MAX_PHOTO_PIXELS, check_photo_bytes
+from photolocate.inputs.pixels import flatten, memory_turn
+from photolocate.inputs.raw import raw_preview
 
 Photo = str | os.PathLike[str] | bytes | Image.Image | NDArray[np.uint8]
 
@@ -48,27 +51,16 @@ class StoredPicture:
     jpeg: bytes
 
 
-def read_file(path: str | os.PathLike[str]) -> bytes:
-    file = Path(path)
-    try:
-        check_photo_bytes(file.stat().st_size)
-        if not file.is_file():
-            raise PhotoError("this is a folder or a device, not a photo")
-        return file.read_bytes()
-    except OSError as error:
-        raise PhotoError(f"cannot read the file: {error.strerror}") from error
+@dataclass(frozen=True)
+class _Opened:
+    image: Image.Image
+    data: bytes | None = None  # What `image` is read from.
+    orientation: int | None = None  # A RAW file's, which wins over its preview's.
 
 
 def open_picture(data: bytes) -> Image.Image:
     """Read the header alone, and refuse what is too large before any pixel is decoded."""
-    check_photo_bytes(len(data))
-    if not data:
-        raise PhotoError("the file is empty")
-    with _decoder_errors():
-        image = Image.open(io.BytesIO(data), formats=FORMATS)
-        if image.width * image.height > MAX_PHOTO_PIXELS:
-            raise Image.DecompressionBombError
-    return image
+    return _open(data).image
 
 
 def grey_picture(photo: Photo, image_px: int) -> NDArray[np.uint8]:
@@ -79,20 +71,17 @@ def grey_picture(photo: Photo, image_px: int) -> NDArray[np.uint8]:
         photo = _from_array(photo)
     if not isinstance(photo, bytes | Image.Image):
         raise InputError(f"a photo is a path, bytes, a PIL image or an array, not {type(photo)}")
-    image = open_picture(photo) if isinstance(photo, bytes) else photo
-    if not image.width * image.height:
+    opened = _open(photo) if isinstance(photo, bytes) else _Opened(photo)
+    if not (area := opened.image.width * opened.image.height):
         raise PhotoError("the picture has no pixels")
-    shrink = float(np.sqrt(image.width * image.height / (0.75 * image_px**2)))
-    with _decoder_errors():
-        pixels, orientation = _decode(image, photo, "L", shrink)
-        return np.asarray(_turn_upright(pixels, orientation))
+    pixels, orientation = _decode(opened, "L", float(np.sqrt(area / (0.75 * image_px**2))))
+    return np.asarray(_turn_upright(pixels, orientation))
 
 
 def stored_picture(data: bytes) -> StoredPicture:
     """An upright colour JPEG of at most 1024 px, without metadata."""
-    image = open_picture(data)
-    with _decoder_errors():
-        pixels, orientation = _decode(image, data, "RGB", max(image.size) / STORED_PX)
+    opened = _open(data)
+    pixels, orientation = _decode(opened, "RGB", max(opened.image.size) / STORED_PX)
     array = np.asarray(pixels)
     digest = hashlib.sha256(repr(array.shape).encode())
     digest.update(array.data)
@@ -105,13 +94,16 @@ def stored_picture(data: bytes) -> StoredPicture:
 
 
 @contextmanager
-def _decoder_errors() -> Iterator[None]:
+def decoder_errors() -> Iterator[None]:
     try:
         yield
     except PhotoError:
         raise
     except UnidentifiedImageError:
-        raise NotAPhotoError(f"not a picture in a known format ({', '.join(FORMATS)})") from None
+        known = ", ".join(FORMATS)
+        raise NotAPhotoError(f"not a picture ({known} or RAW), or its header is damaged") from None
+    except MemoryError:
+        raise PhotoTooLargeError("there is not enough memory to decode the picture") from None
     except Image.DecompressionBombError:
         limit = MAX_PHOTO_PIXELS // 10**6
         raise PhotoTooLargeError(f"the picture is over the limit of {limit} megapixels") from None
@@ -127,25 +119,39 @@ def _from_array(array: NDArray[np.uint8]) -> Image.Image:
     return Image.fromarray(array)
 
 
-def _decode(image: Image.Image, photo: Photo, mode: str, shrink: float) -> tuple[Image.Image, int]:
+def _open(data: bytes) -> _Opened:
+    check_photo_bytes(len(data))
+    if not data:
+        raise PhotoError("the file is empty")
+    with decoder_errors():
+        data, orientation = raw_preview(data) or (data, None)
+        image = Image.open(io.BytesIO(data), formats=FORMATS)
+        if image.width * image.height > MAX_PHOTO_PIXELS:
+            raise Image.DecompressionBombError
+    return _Opened(image, data, orientation)
+
+
+def _decode(opened: _Opened, mode: str, shrink: float) -> tuple[Image.Image, int]:
     """Pixels in `mode`, smaller by at most `shrink`, and the EXIF orientation still to apply."""
-    width = image.width
-    if isinstance(photo, bytes) and image.format in ("JPEG", "MPO"):
-        image = _decode_jpeg(image, photo, mode, shrink)
-        shrink *= image.width / width
-    image.load()
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
-    if image.mode.startswith("I"):
-        image = image.point(lambda value: value / 257).convert("L")
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-        image, transparent = Image.new("RGB", image.size, "white"), image
-        image.paste(transparent, mask=transparent)
-    if image.mode != mode:
-        image = image.convert(mode)
-    if shrink >= 2:
-        image = image.reduce(int(shrink))
-    return image, int(orientation) if orientation in _UPRIGHT else 1
+    image, width = opened.image, opened.image.width
+    with decoder_errors(), memory_turn(image):
+        if opened.data and image.format in ("JPEG", "MPO"):
+            image = _decode_jpeg(image, opened.data, mode, shrink)
+            shrink *= image.width / width
+        image.load()
+        orientation = opened.orientation or _orientation(image)
+        pixels = flatten(image, mode, max(1, int(shrink)))
+        if opened.data and pixels is not image:
+            image.close()  # Frees the full-size pixels before the next large picture's turn.
+    return pixels, orientation
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, struct.error):  # The picture itself is sound.
+        return 1
+    return int(orientation) if orientation in _UPRIGHT else 1
 
 
 def _decode_jpeg(image: Image.Image, data: bytes, mode: str, shrink: float) -> Image.Image:

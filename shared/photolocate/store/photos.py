@@ -7,6 +7,7 @@ from sqlite3 import Connection
 from typing import Literal
 
 from photolocate.geo import Position
+from photolocate.inputs.geotags import Geotag
 from photolocate.result import Reference
 
 Change = Literal["added", "updated", "unchanged"]
@@ -16,8 +17,8 @@ _REFERENCE = "id, source, lat, lon, place"
 @dataclass(frozen=True)
 class KnownFile:
     stamp: bytes
-    id: str
-    position: Position | None  # The file's own.
+    id: str | None  # None if it was skipped.
+    geotag: Geotag | None  # Its own or a sidecar's.
 
 
 def put_photo(db: Connection, reference: Reference, orientation: int, jpeg: bytes) -> Change:
@@ -92,17 +93,32 @@ def read_picture(db: Connection, number: int | None) -> bytes | None:
 
 def find_file(db: Connection, key: bytes) -> KnownFile | None:
     row = db.execute(
-        "SELECT stamp, id, files.lat, files.lon FROM files JOIN photos USING (number) WHERE key = ?",
+        "SELECT stamp, id, files.lat, files.lon, is_estimate "
+        "FROM files LEFT JOIN photos USING (number) WHERE key = ?",
         [key],
     ).fetchone()
     if row is None:
         return None
-    stamp, photo_id, lat, lon = row
-    return KnownFile(stamp, photo_id, None if lat is None else Position(lat, lon))
+    stamp, photo_id, lat, lon, is_estimate = row
+    geotag = None if lat is None else Geotag(Position(lat, lon), bool(is_estimate))
+    return KnownFile(stamp, photo_id, geotag)
 
 
 def remember_file(db: Connection, key: bytes, file: KnownFile) -> None:
+    geotag = (*file.geotag.position, file.geotag.is_estimate) if file.geotag else (None, None, 0)
     db.execute(
-        "INSERT OR REPLACE INTO files SELECT ?, ?, number, ?, ? FROM photos WHERE id = ?",
-        [key, file.stamp, *(file.position or (None, None)), file.id],
+        "INSERT OR REPLACE INTO files VALUES (?, ?, (SELECT number FROM photos WHERE id = ?), "
+        "?, ?, ?)",
+        [key, file.stamp, file.id, *geotag],
     )
+
+
+def remember_shot(db: Connection, photo_id: str, camera: str, taken_s: float) -> None:
+    query = "INSERT OR REPLACE INTO shots SELECT number, ?, ? FROM photos WHERE id = ?"
+    db.execute(query, [camera, taken_s, photo_id])
+
+
+def list_shots(db: Connection) -> list[tuple[str, float, Position]]:
+    """The camera, time and position of each reference whose file gave all three."""
+    rows = db.execute("SELECT camera, taken_s, lat, lon FROM shots JOIN photos USING (number)")
+    return [(camera, taken_s, Position(lat, lon)) for camera, taken_s, lat, lon in rows]

@@ -18,14 +18,23 @@ CREATE TABLE pictures (
     jpeg BLOB NOT NULL
 );
 
--- Files already read, by a hash of their path, with a hash of their size and times and the
--- position they hold. An unchanged file is not opened again.
+-- When a photo was taken, and a hash of its camera. `geotag` places that camera's other photos.
+CREATE TABLE shots (
+    number INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+    camera TEXT NOT NULL,
+    taken_s REAL NOT NULL
+);
+
+-- Files already read, by a hash of their path, with a hash of their own and their sidecars' sizes
+-- and times, and the position they hold. An unchanged file is not opened again. One that was
+-- skipped has no number.
 CREATE TABLE files (
     key BLOB PRIMARY KEY,
     stamp BLOB NOT NULL,
-    number INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    number INTEGER REFERENCES photos ON DELETE CASCADE,
     lat REAL,
-    lon REAL
+    lon REAL,
+    is_estimate INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX files_by_photo ON files (number);
 
