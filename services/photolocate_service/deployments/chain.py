@@ -64,7 +64,9 @@ class Chain:
             except StaleVersionError:
                 manifest = await self._versions.catch_up()
 
-    async def _attempt(self, manifest: Manifest, batch: list[_Underway]) -> list[tuple[int, Outcome]]:
+    async def _attempt(
+        self, manifest: Manifest, batch: list[_Underway]
+    ) -> list[tuple[int, Outcome]]:
         stages, version = self._stages, manifest.version if manifest.codebooks else None
         finished: list[tuple[int, Outcome]] = []
 
@@ -82,7 +84,9 @@ class Chain:
         wanted = [(v.global_feature, scope.budget(method.candidates)) for v, method, scope in views]
         selected = await stages.selection.remote(version, wanted)
 
-        searches = [(v, clusters, *rest) for (v, *rest), clusters in zip(views, selected, strict=True)]
+        searches = [
+            (v, clusters, *rest) for (v, *rest), clusters in zip(views, selected, strict=True)
+        ]
         candidates = iter(await stages.search.remote(version, searches, self._queued))
 
         ballots = [

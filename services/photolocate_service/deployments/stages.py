@@ -45,11 +45,15 @@ class FeatureExtraction:
         def extract(item: tuple[bytes | Bytes, Attempt]) -> Extracted | PhotoError:
             photo, attempt = item
             try:
-                working = working_picture(photo, attempt.method) if isinstance(photo, bytes) else photo
+                working = (
+                    working_picture(photo, attempt.method) if isinstance(photo, bytes) else photo
+                )
             except PhotoError as error:
                 return error
             describer = Describer(working, attempt.method)
-            return Extracted(working, extract_features(describer, attempt, codebooks) if codebooks else [])
+            return Extracted(
+                working, extract_features(describer, attempt, codebooks) if codebooks else []
+            )
 
         return await self._threads.map(extract, photos, queued)
 

@@ -35,7 +35,9 @@ class Follower:
     async def _follow(self) -> None:
         while True:
             try:
-                self._latest = await self._owner.latest.remote(self._latest and self._latest.version)
+                self._latest = await self._owner.latest.remote(
+                    self._latest and self._latest.version
+                )
             except RayError:
                 await asyncio.sleep(1)
 

@@ -12,10 +12,10 @@ from photolocate.result import Result
 from photolocate_service.deployments.chain import Chain, Stages
 from photolocate_service.deployments.loopback import keep_replica_on_loopback
 from photolocate_service.deployments.versions import Follower
+from photolocate_service.job import Job
 from photolocate_service.query import Query
 from photolocate_service.queue.consumer import Consumer
 from photolocate_service.queue.entries import Entry, ReferenceJob, parse_entry
-from photolocate_service.job import Job
 from photolocate_service.settings import Settings
 
 

@@ -153,7 +153,9 @@ class Consumer:
 
     async def _next_suspect(self) -> tuple[str, int] | None:
         """The abandoned entry that has had the fewest deliveries, and their number."""
-        idle = await self._redis.xpending_range(self._stream, GROUP, "-", "+", 256, idle=self._lease_ms)
+        idle = await self._redis.xpending_range(
+            self._stream, GROUP, "-", "+", 256, idle=self._lease_ms
+        )
         suspects = [(entry["message_id"].decode(), entry["times_delivered"]) for entry in idle]
         others = [suspect for suspect in suspects if suspect[0] not in self._held]
         return min(others, key=lambda suspect: suspect[1], default=None)
@@ -168,7 +170,9 @@ class Consumer:
         async with self._reading:
             while self._held:
                 await asyncio.sleep(0.02)
-        claimed = await self._redis.xclaim(self._stream, GROUP, self._name, self._lease_ms, [job_id])
+        claimed = await self._redis.xclaim(
+            self._stream, GROUP, self._name, self._lease_ms, [job_id]
+        )
         if claimed:
             self._held.add(job_id)
             await self._work_on([Entry(job_id, claimed[0][1] or {})])

@@ -31,7 +31,9 @@ class ReferenceJob:
 
 
 def make_fields(photo: bytes, **values: object) -> dict[bytes, bytes]:
-    texts = {key.encode(): str(value).encode() for key, value in values.items() if value is not None}
+    texts = {
+        key.encode(): str(value).encode() for key, value in values.items() if value is not None
+    }
     return texts | {b"photo": photo}
 
 
@@ -48,7 +50,9 @@ def parse_entry(entry: Entry) -> Query | ReferenceJob:
         raise InputError(f"a {kind} job takes {sorted(_FIELDS[kind])}, not {strange}")
     if kind == "locate":
         confidence = _number(given.get("min_confidence", DEFAULT_MIN_CONFIDENCE), "min_confidence")
-        return Query(photo, name, confidence, Area.parse(given["within"]) if "within" in given else None)
+        return Query(
+            photo, name, confidence, Area.parse(given["within"]) if "within" in given else None
+        )
     if ("lat" in given) != ("lon" in given):
         raise InputError("give both lat and lon, or neither")
     position = None

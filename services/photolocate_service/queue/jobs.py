@@ -64,7 +64,9 @@ class JobQueue:
     async def dead_letters(self, limit: int) -> list[DeadLetter]:
         """The newest first."""
         letters = await self._queue.redis.xrevrange(self._queue.key("dead"), count=limit)
-        texts = [{k: v.decode(errors="replace") for k, v in fields.items()} for _, fields in letters]
+        texts = [
+            {k: v.decode(errors="replace") for k, v in fields.items()} for _, fields in letters
+        ]
         return [DeadLetter(text[b"job"], text[b"name"] or None, text[b"error"]) for text in texts]
 
     async def retry(self, job_id: str) -> Job:
@@ -88,4 +90,6 @@ class JobQueue:
 
 
 def _digest(parts: list[bytes]) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:32]
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[
+        :32
+    ]

@@ -24,7 +24,9 @@ def store_additions(folder: Folder, additions: Iterable[Addition]) -> None:
     with folder.writing() as db:
         for addition in additions:
             receipt = addition.reference.id, addition.job
-            if db.execute("SELECT 1 FROM receipts WHERE photo = ? AND job >= ?", receipt).fetchone():
+            if db.execute(
+                "SELECT 1 FROM receipts WHERE photo = ? AND job >= ?", receipt
+            ).fetchone():
                 continue
             db.execute("INSERT OR REPLACE INTO receipts (photo, job) VALUES (?, ?)", receipt)
             put_photo(db, addition.reference, addition.orientation, addition.jpeg)

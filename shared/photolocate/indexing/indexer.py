@@ -13,8 +13,8 @@ import numpy as np
 
 from photolocate.extract.descriptors import Describer, LocalFeatures
 from photolocate.extract.features import Codebooks, encode_features
-from photolocate.indexing import segment_files
 from photolocate.extract.working_picture import working_picture
+from photolocate.indexing import segment_files
 from photolocate.methods import Method
 from photolocate.parallel import parallel_map, single_threaded_libraries
 from photolocate.progress import Progress, no_progress, tracked

@@ -38,8 +38,8 @@ CREATE TABLE files (
 ) WITHOUT ROWID;
 CREATE INDEX files_by_photo ON files (number);
 
--- Queued additions already applied, so that a replayed one changes nothing.
-CREATE TABLE receipts (job TEXT PRIMARY KEY, photo TEXT NOT NULL) WITHOUT ROWID;
+-- The latest queued addition of each photo, so that a replayed one changes nothing.
+CREATE TABLE receipts (photo TEXT PRIMARY KEY, job TEXT NOT NULL) WITHOUT ROWID;
 
 -- An index with its own codebooks. Searches use the live one; retraining fills a staged one.
 CREATE TABLE generations (

@@ -70,7 +70,9 @@ def count_votes(candidates: Candidates) -> Ballot | None:
     return Ballot(
         position=mean_position(vectors, weights),
         place=_heaviest_label([r.place for r in references], weights),
-        matches=tuple(Match(**vars(references[n]), score=round(float(scores[n]), 2)) for n in ranked),
+        matches=tuple(
+            Match(**vars(references[n]), score=round(float(scores[n]), 2)) for n in ranked
+        ),
         best=float(scores[leader]),
         exclusive=float(exclusive[leader]),
         support=float(backing.sum() - backing[leader]),
