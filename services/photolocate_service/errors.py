@@ -19,5 +19,17 @@ class UnavailableError(PhotolocateError):
     status = 503
 
 
+class StalledUploadError(PhotolocateError):
+    status = 408
+
+
+class ServiceError(PhotolocateError):
+    """The service refused a client's request, or could not be reached."""
+
+    def __init__(self, message: str, status: int = 502) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class StartError(PhotolocateError):
     """The service cannot start as it was asked to."""

@@ -13,6 +13,15 @@ class Job:
 
 
 @dataclass(frozen=True)
+class QueueState:
+    stream: str  # Its key in Redis, for producers that add entries themselves.
+    backlog: int
+    backlog_bytes: int
+    dead_letters: int
+    max_jobs: int
+
+
+@dataclass(frozen=True)
 class DeadLetter:
     id: str  # The job's.
     name: str | None

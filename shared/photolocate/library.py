@@ -173,6 +173,6 @@ class Library:
             try:
                 return to_result(locate(photo, snapshot, scope), name, min_confidence)
             except PhotoError as error:
-                return Result(name, "error", error=f"{name}: {error}" if name else str(error))
+                return Result.failed(name, error)
 
         return parallel_map(answer, photos, jobs)

@@ -15,12 +15,13 @@ def locate(photo: Photo, snapshot: Snapshot, scope: Scope) -> Verdict:
     """Search with the photo upright and, while the vote is unsure, turned."""
     describer = Describer(working_picture(photo, snapshot.method), snapshot.method)
     verdict = first_verdict(snapshot.method)
-    while snapshot.codebooks and (attempt := verdict.next_attempt):
+    if not snapshot.codebooks:
+        return verdict
+    in_scope = snapshot.clusters_within(scope.within) if scope.within else snapshot.clusters
+    while attempt := verdict.next_attempt:
         views = extract_features(describer, attempt, snapshot.codebooks)
-        budget = scope.budget(attempt.method.candidates)
-        selected = [
-            select_clusters(view.global_feature, snapshot.clusters, budget) for view in views
-        ]
+        budget = attempt.method.candidates
+        selected = [select_clusters(view.global_feature, in_scope, budget) for view in views]
         candidates = [
             search_groups(view, clusters, snapshot.cluster_shelves, attempt.method, scope)
             for view, clusters in zip(views, selected, strict=True)

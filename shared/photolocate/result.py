@@ -1,6 +1,6 @@
 """The answer for one photo: the same value in Python, in JSON lines and over HTTP."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from photolocate.errors import InputError
@@ -41,8 +41,12 @@ class Result:
     matches: tuple[Match, ...] = ()
     error: str | None = None
 
+    @classmethod
+    def failed(cls, photo: str | None, cause: object) -> Self:
+        return cls(photo, "error", error=f"{photo}: {cause}" if photo else str(cause))
+
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"matches": [asdict(match) for match in self.matches]}
+        return vars(self) | {"matches": [dict(vars(match)) for match in self.matches]}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from photolocate.errors import PhotolocateError
-from photolocate_service.cli import evaluate, index, library, locate, service
+from photolocate_service.cli import evaluate, index, library, locate, service, submit
 from photolocate_service.cli.console import tell
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
@@ -17,7 +17,11 @@ app.command()(library.info)
 app.command("list")(library.list_photos)
 app.command()(library.remove)
 app.command()(index.rebuild)
-app.add_typer(service.commands)
+app.command()(service.serve)
+app.command()(submit.submit)
+app.command()(submit.dead_letters)
+app.command()(submit.retry)
+app.command()(service.demo)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,6 +1,6 @@
 """Binding the deployments into one Serve application."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 from ray import serve
@@ -8,38 +8,56 @@ from ray import serve
 from photolocate_service.deployments import stages
 from photolocate_service.deployments.chain import Stages
 from photolocate_service.deployments.ingress import Ingress
+from photolocate_service.deployments.scaling import autoscaling, replica_threads
+from photolocate_service.deployments.search import GroupSearch
 from photolocate_service.deployments.worker import QueueWorker
 from photolocate_service.settings import Settings
 
-THREADS_PER_REPLICA = 4  # Beyond this, the Python between kernels starts to queue for the GIL.
 
-
-def build_application(settings: Settings, owner: Any, replicas: Mapping[str, int]) -> Any:
-    threads = min(settings.cores, THREADS_PER_REPLICA)
-    heavy = -(-settings.cores // threads)
-    # Only the owner's node can reach a Redis on a Unix socket.
-    pinned = settings.queue.redis_url.startswith("unix:")
-    beside_redis = {"label_selector": {"ray.io/node-id": settings.owner_node}} if pinned else {}
-
-    def deployment(code: Any, name: str, default: int = 1, **actor: Any) -> Any:
-        return serve.deployment(
-            code,
-            name=name,
-            num_replicas=replicas.get(name, default),
-            # Reserving a CPU for each replica would keep them from all starting on a laptop.
-            ray_actor_options={"num_cpus": 0, **actor},
-            max_ongoing_requests=10_000 if name == "ingress" else 64,
-            health_check_period_s=2,
-            graceful_shutdown_wait_loop_s=0.1,
-            graceful_shutdown_timeout_s=10,
-        )
-
+def build_application(settings: Settings, owner: Any, with_ingress: bool) -> Any:
+    """Without an ingress, the caller serves HTTP itself, through `find_stages`."""
+    threads, search = replica_threads(settings), dict[int, Any]()
+    for shard in reversed(range(settings.shards)):
+        deployment = _deployment(GroupSearch, "search", settings, _search_name(shard, settings))
+        search[shard] = deployment.bind(owner, threads, shard, dict(search))
     chain = Stages(
-        deployment(stages.FeatureExtraction, "extraction", heavy).bind(owner, threads),
-        deployment(stages.ClusterSelection, "selection").bind(owner),
-        deployment(stages.GroupSearch, "search", heavy).bind(owner, threads),
-        deployment(stages.Voting, "voting").bind(),
+        _deployment(stages.FeatureExtraction, "extraction", settings).bind(owner, threads),
+        _deployment(stages.ClusterSelection, "selection", settings).bind(owner),
+        search,
+        _deployment(stages.Voting, "voting", settings).bind(),
     )
-    workers = deployment(QueueWorker, "worker", heavy, **beside_redis).bind(settings, owner, chain)
-    ingress = deployment(serve.ingress()(Ingress), "ingress", **beside_redis)
+    workers = _deployment(QueueWorker, "worker", settings).bind(settings, owner, chain)
+    if not with_ingress:
+        return workers
+    ingress = _deployment(serve.ingress()(Ingress), "ingress", settings)
     return ingress.bind(settings, owner, chain, workers)
+
+
+def find_stages(settings: Settings) -> Stages:
+    def find(name: str) -> Any:
+        return serve.get_deployment_handle(name, settings.name)
+
+    search = {shard: find(_search_name(shard, settings)) for shard in range(settings.shards)}
+    return Stages(find("extraction"), find("selection"), search, find("voting"))
+
+
+def _search_name(shard: int, settings: Settings) -> str:
+    return f"search-{shard}" if settings.shards > 1 else "search"
+
+
+def _deployment(code: Callable[..., Any], stage: str, settings: Settings, name: str = "") -> Any:
+    # Reserving a CPU for each replica would keep them from all starting on a laptop.
+    actor: dict[str, Any] = {"num_cpus": 0}
+    if stage in ("worker", "ingress") and settings.queue.redis_url.startswith("unix:"):
+        actor["label_selector"] = dict(settings.owner_labels)  # No other node can reach it.
+    return serve.deployment(
+        code,
+        name=name or stage,
+        autoscaling_config=autoscaling(stage, settings),
+        ray_actor_options=actor,
+        max_ongoing_requests=10_000 if stage == "ingress" else 64,
+        health_check_period_s=2,
+        graceful_shutdown_wait_loop_s=0.5,
+        graceful_shutdown_timeout_s=30,
+        logging_config={"log_level": "WARNING", "enable_access_log": False},
+    )

@@ -1,21 +1,28 @@
 """Passing a batch of photos through the four deployments: `photolocate.pipeline`, over Ray."""
 
-from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
-from photolocate.compiled import Bytes
+import numpy as np
+
+from photolocate.compiled import Bytes, Ints
 from photolocate.errors import PhotoError
-from photolocate.extract.features import Attempt
+from photolocate.extract.features import Attempt, Features
 from photolocate.result import Result
+from photolocate.search.candidates import Candidates
 from photolocate.search.shelf import Scope
 from photolocate.vote.verdict import Verdict, first_verdict
+from photolocate_service.deployments.metrics import Meter
 from photolocate_service.deployments.publisher import Manifest
+from photolocate_service.deployments.search import Visit, visit_shards
 from photolocate_service.deployments.versions import Follower, StaleVersionError
 from photolocate_service.query import Query
 
-Outcome = Result | PhotoError
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -24,8 +31,14 @@ class Stages:
 
     extraction: Any
     selection: Any
-    search: Any
+    search: Mapping[int, Any]  # By shard.
     voting: Any
+
+
+@dataclass(frozen=True)
+class Outcome:
+    answer: Result | PhotoError
+    stage_s: Mapping[str, float]  # How long the photo's batch was at each stage.
 
 
 @dataclass
@@ -34,68 +47,114 @@ class _Underway:
     query: Query
     picture: bytes | Bytes
     verdict: Verdict
+    in_area: Ints | None  # Each cluster's photos inside the query's area.
+    views: list[Features] = field(default_factory=list)
 
     @property
     def attempt(self) -> Attempt:
         assert self.verdict.next_attempt is not None
         return self.verdict.next_attempt
 
-    @property
-    def scope(self) -> Scope:
-        return Scope(self.query.within)
 
-
+@dataclass(frozen=True)
 class Chain:
-    def __init__(self, stages: Stages, versions: Follower, queued: bool) -> None:
-        self._stages, self._versions, self._queued = stages, versions, queued
+    stages: Stages
+    versions: Follower
+    meter: Meter | None
+    queued: bool  # Its photos give way to interactive ones.
 
     async def locate(self, queries: Sequence[Query]) -> AsyncIterator[tuple[int, Outcome]]:
         """Each query's index and outcome, as soon as that is known."""
-        waiting, manifest = dict(enumerate(queries)), await self._versions.latest()
+        waiting, manifest = dict(enumerate(queries)), await self.versions.latest()
         while waiting:
-            start = first_verdict(manifest.method)
-            photos = [_Underway(n, query, query.photo, start) for n, query in waiting.items()]
             try:
+                batch = _Batch(self, manifest)
+                photos = await batch.begin(waiting)
                 while photos:
-                    for number, outcome in await self._attempt(manifest, photos):
+                    for number, answer in await batch.attempt(photos):
                         del waiting[number]
-                        yield number, outcome
+                        yield number, Outcome(answer, dict(batch.stage_s))
                     photos = [photo for photo in photos if photo.number in waiting]
             except StaleVersionError:
-                manifest = await self._versions.catch_up()
+                manifest = await self.versions.catch_up()
 
-    async def _attempt(
-        self, manifest: Manifest, batch: list[_Underway]
-    ) -> list[tuple[int, Outcome]]:
-        stages, version = self._stages, manifest.version if manifest.codebooks else None
-        finished: list[tuple[int, Outcome]] = []
 
-        pictures = [(photo.picture, photo.attempt) for photo in batch]
-        extracted = await stages.extraction.remote(version, pictures, self._queued)
-        photos = []
-        for photo, found in zip(batch, extracted, strict=True):
+class _Batch:
+    """Photos on their way through one version of the library."""
+
+    def __init__(self, chain: Chain, manifest: Manifest) -> None:
+        self._chain, self._stages, self._queued = chain, chain.stages, chain.queued
+        self._method, self._shard_of = manifest.method, manifest.shard_of
+        self._version = None if manifest.shard_of is None else manifest.version
+        self.stage_s: dict[str, float] = {}
+
+    async def begin(self, queries: Mapping[int, Query]) -> list[_Underway]:
+        counts, start = {}, first_verdict(self._method)
+        for area in {query.within for query in queries.values()}:
+            if area and self._shard_of is not None:
+                asked = self._version, area, len(self._shard_of), self._queued
+                parts = [shard.count.remote(*asked) for shard in self._stages.search.values()]
+                counts[area] = np.sum(await asyncio.gather(*parts), axis=0, dtype=np.int32)
+        return [
+            _Underway(
+                n, query, query.photo, start, counts.get(query.within) if query.within else None
+            )
+            for n, query in queries.items()
+        ]
+
+    async def attempt(self, batch: list[_Underway]) -> list[tuple[int, Result | PhotoError]]:
+        """One pass through the four stages. Returns the photos that need no other."""
+        finished: list[tuple[int, Result | PhotoError]] = []
+        pictures, photos = [(photo.picture, photo.attempt) for photo in batch], []
+        call = self._stages.extraction.remote(self._version, pictures, self._queued)
+        for photo, found in zip(batch, await self._timed("extraction", call), strict=True):
             if isinstance(found, PhotoError):
                 finished.append((photo.number, found))
             else:
-                photo.picture = found.working
-                photos.append((photo, found.views))
-        views = [(view, p.attempt.method, p.scope) for p, own in photos for view in own]
+                photo.picture, photo.views = found.working, found.views
+                photos.append(photo)
+        if not photos:
+            return finished
 
-        wanted = [(v.global_feature, scope.budget(method.candidates)) for v, method, scope in views]
-        selected = await stages.selection.remote(version, wanted)
-
-        searches = [
-            (v, clusters, *rest) for (v, *rest), clusters in zip(views, selected, strict=True)
-        ]
-        candidates = iter(await stages.search.remote(version, searches, self._queued))
+        views = [(photo, view) for photo in photos for view in photo.views]
+        wanted = [(v.global_feature, p.in_area, p.attempt.method.candidates) for p, v in views]
+        call = self._stages.selection.remote(self._version, wanted)
+        candidates = iter(await self._search(views, await self._timed("selection", call)))
 
         ballots = [
-            (list(islice(candidates, len(own))), p.verdict, p.query.name, p.query.min_confidence)
-            for p, own in photos
+            (
+                list(islice(candidates, len(p.views))),
+                p.verdict,
+                p.query.name,
+                p.query.min_confidence,
+            )
+            for p in photos
         ]
-        for (photo, _), voted in zip(photos, await stages.voting.remote(ballots), strict=True):
+        votes = await self._timed("voting", self._stages.voting.remote(ballots))
+        for photo, voted in zip(photos, votes, strict=True):
             if isinstance(voted, Result):
                 finished.append((photo.number, voted))
             else:
                 photo.verdict = voted
         return finished
+
+    async def _search(
+        self, views: list[tuple[_Underway, Features]], selected: list[Ints]
+    ) -> list[Candidates]:
+        visits = []
+        for (photo, view), clusters in zip(views, selected, strict=True):
+            assert self._shard_of is not None
+            shards = tuple(sorted(set(self._shard_of[clusters].tolist()))) or (0,)
+            scope = Scope(photo.query.within)
+            visits.append(Visit(view, clusters, shards, photo.attempt.method, scope))
+        call = visit_shards(self._stages.search, self._version, visits, self._queued)
+        return [found.shortlist.candidates for found in await self._timed("search", call)]
+
+    async def _timed(self, stage: str, call: Awaitable[_T]) -> _T:
+        start = time.perf_counter()
+        answer = await call
+        took_s = time.perf_counter() - start
+        self.stage_s[stage] = self.stage_s.get(stage, 0) + took_s
+        if meter := self._chain.meter:
+            meter.record("stage", stage, "queue" if self._queued else "http", value=took_s)
+        return answer

@@ -1,4 +1,4 @@
-"""The deployment that serves HTTP."""
+"""HTTP behind Serve's own proxies, for `serve run` and KubeRay."""
 
 from typing import Any
 
@@ -6,12 +6,9 @@ from fastapi import FastAPI
 
 from photolocate_service.api.app import create_app
 from photolocate_service.api.backend import Backend
-from photolocate_service.deployments.chain import Chain, Stages
-from photolocate_service.deployments.interactive import InteractiveLocator
-from photolocate_service.deployments.loopback import keep_replica_on_loopback
-from photolocate_service.deployments.versions import Follower
-from photolocate_service.queue.jobs import JobQueue
-from photolocate_service.settings import Settings
+from photolocate_service.deployments.chain import Stages
+from photolocate_service.deployments.process import prepare_replica
+from photolocate_service.settings import Settings, read_token
 
 
 class Ingress:
@@ -19,11 +16,9 @@ class Ingress:
         self, settings: Settings, owner: Any, stages: Stages, _workers: Any
     ) -> None:
         """`_workers` is never called: Serve deploys only what the ingress is bound to."""
-        keep_replica_on_loopback()
-        versions = Follower(owner)
-        locator = InteractiveLocator(Chain(stages, versions, queued=False), settings.cores)
-        backend = Backend(locator, JobQueue(settings.queue), owner, versions)
-        self._api = create_app(backend, settings.token_digest)
+        prepare_replica()
+        self._api = create_app(read_token())
+        self._api.state.backend = await Backend.connect(settings, owner, stages)
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return self._api

@@ -1,21 +1,17 @@
-"""Interactive requests: admitted up to a limit, batched when they pile up, and given a deadline."""
+"""Interactive requests: batched when they pile up, retried, and given a deadline."""
 
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import Context
 from dataclasses import dataclass
 
-from photolocate.errors import PhotoError
-from photolocate.result import Result
 from photolocate_service.deployments.chain import Chain, Outcome
 from photolocate_service.errors import UnavailableError
+from photolocate_service.logs import request_id
 from photolocate_service.query import Query
 
-DEADLINE_S = 60.0
-ADMITTED_PER_CORE = 32  # About a second of work.
+DEADLINE_S = 30.0
 BATCH_PHOTOS = 8
 BATCH_BYTES = 4 * 2**20
 TRIES = 3
@@ -24,6 +20,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class _Request:
+    id: str | None
     query: Query
     outcome: asyncio.Future[Outcome]
 
@@ -32,39 +29,26 @@ class InteractiveLocator:
     """A lone request goes at once. Only those that arrive while every lane is busy are batched."""
 
     def __init__(self, chain: Chain, cores: int) -> None:
-        self._chain, self._room, self._max_lanes = chain, ADMITTED_PER_CORE * cores, cores + 1
+        self._chain, self._max_lanes = chain, cores + 1
         self._waiting: deque[_Request] = deque()
         self._lanes: set[asyncio.Task[None]] = set()
 
-    @contextmanager
-    def admission(self) -> Iterator[None]:
-        if not self._room:
-            raise UnavailableError("the service is overloaded; try again shortly")
-        self._room -= 1
-        try:
-            yield
-        finally:
-            self._room += 1
-
-    async def locate(self, query: Query) -> Result:
-        request = _Request(query, asyncio.get_running_loop().create_future())
+    async def locate(self, query: Query) -> Outcome:
+        request = _Request(request_id.get(), query, asyncio.get_running_loop().create_future())
         self._waiting.append(request)
         if len(self._lanes) < self._max_lanes:
             self._lanes.add(asyncio.create_task(self._run_lane(), context=Context()))
         try:
-            outcome = await asyncio.wait_for(request.outcome, DEADLINE_S)
+            async with asyncio.timeout(DEADLINE_S):
+                return await request.outcome
         except TimeoutError:
             raise UnavailableError(f"no answer within {DEADLINE_S:g} s; try again") from None
-        if isinstance(outcome, PhotoError):
-            raise outcome
-        return outcome
 
     async def _run_lane(self) -> None:
         try:
             while batch := self._next_batch():
                 if not await self._try(batch):
-                    for request in batch:
-                        await self._retry_alone(request)
+                    await asyncio.gather(*map(self._retry_alone, batch))
         finally:
             self._lanes.discard(asyncio.current_task())  # type: ignore[arg-type]
 
@@ -86,14 +70,15 @@ class InteractiveLocator:
                     if not batch[n].outcome.done():
                         batch[n].outcome.set_result(outcome)
         except Exception as error:  # Serve does not retry a call that was on a replica as it died.
-            _log.warning("Locating failed and is being retried: %r", error)
+            fields = {"request_ids": [request.id for request in batch]}
+            _log.warning("Locating failed: %.300r", error, extra={"fields": fields})
             return False
         return True
 
     async def _retry_alone(self, request: _Request) -> None:
         for retry in range(TRIES - 1):
-            await asyncio.sleep(retry)
-            if request.outcome.done() or await self._try([request]):
-                return
+            if not request.outcome.done():
+                await asyncio.sleep(retry)
+                await self._try([request])
         if not request.outcome.done():
             request.outcome.set_exception(UnavailableError("a replica failed; try again"))

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import ray
@@ -12,10 +12,15 @@ from photolocate.errors import LibraryError
 from photolocate.indexing.additions import Addition, store_additions
 from photolocate.indexing.indexer import Indexer
 from photolocate.library import Library
+from photolocate.methods import DEFAULT_METHOD
+from photolocate.parallel import available_cores
 from photolocate.store.folder import Folder
 from photolocate.store.photos import remove_photo
 from photolocate.store.summary import LibraryInfo
+from photolocate_service.deployments.copies import Copies
+from photolocate_service.deployments.metrics import Observation, Totals
 from photolocate_service.deployments.publisher import Manifest, Publisher
+from photolocate_service.logs import configure_logs
 from photolocate_service.settings import Settings
 
 NAMESPACE = "photolocate"
@@ -24,32 +29,38 @@ MAINTAIN_EVERY_S = 1.0
 _log = logging.getLogger(__name__)
 
 
+def owner_name(settings: Settings) -> str:
+    return f"{settings.name}-owner-of-{settings.shards}"
+
+
 def start_owner(settings: Settings) -> Any:
     """Objects die with the process that put them, so this one is detached and always restarted."""
     return (
         ray.remote(LibraryOwner)
         .options(
-            name=settings.owner_name,
+            name=owner_name(settings),
             namespace=NAMESPACE,
             lifetime="detached",
             get_if_exists=True,
             num_cpus=0,
             max_restarts=-1,
             max_task_retries=-1,
-            max_concurrency=256,
-            label_selector={"ray.io/node-id": settings.owner_node},
+            max_concurrency=64 + 8 * settings.cores,  # Each replica keeps one call waiting.
+            label_selector=dict(settings.owner_labels),
         )
-        .remote(settings.library, settings.cores)
+        .remote(settings.name, settings.library, settings.shards)
     )
 
 
 class LibraryOwner:
     """Every method is safe to repeat, as Ray does after a restart."""
 
-    def __init__(self, path: str, cores: int) -> None:
-        self._folder, self._cores = Folder(path), cores
+    def __init__(self, application: str, path: str, shards: int) -> None:
+        configure_logs()
+        self._folder, self._cores = Folder(path, create_as=DEFAULT_METHOD), available_cores()
         self._library = Library(self._folder)
-        self._publisher = Publisher(self._library)
+        self._publisher, self._copies = Publisher(self._library, shards), Copies()
+        self._totals = Totals(application)
         self._changed = threading.Event()
         self._changed.set()  # An earlier writer may have been killed with work left.
         for task in self._watch, self._maintain:
@@ -59,8 +70,18 @@ class LibraryOwner:
         """The current version. If that is `known`, wait a while for the next."""
         return self._publisher.latest(known)
 
-    def manifest(self, version: str) -> Manifest | None:
-        return self._publisher.find(version)
+    def part(
+        self, version: str, name: str, shard: int, node: str, held: Collection[str]
+    ) -> dict[str, Any] | None:
+        """References to a part's objects on a node, by key. Those already `held` come as None."""
+        if not (found := self._publisher.find(version)):
+            return None
+        references = self._copies.references(node, (name, shard), found.part(name, shard))
+        return {r.hex(): None if r.hex() in held else r for r in references}
+
+    def forget_part(self, name: str, shard: int, node: str) -> None:
+        """For when a copy was lost, so that it is made again."""
+        self._copies.forget(node, (name, shard))
 
     def info(self) -> LibraryInfo:
         return self._library.info()
@@ -82,11 +103,18 @@ class LibraryOwner:
         self._changed.set()
         return removed
 
+    def observe(self, observations: Sequence[Observation]) -> None:
+        self._totals.add(observations)
+
+    def metrics(self, backlog: Mapping[str, int] | None) -> bytes:
+        return self._totals.exposition(self.info(), backlog)
+
     def _watch(self) -> None:
         """Pick up what other writers do, such as `photolocate index`."""
         reported = None
         while True:
             time.sleep(WATCH_EVERY_S)
+            self._copies.release_unused()
             try:
                 self._publisher.refresh()
             except LibraryError as error:

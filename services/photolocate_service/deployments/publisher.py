@@ -1,14 +1,13 @@
-"""Putting versions of the library in Ray's object store, where a node's replicas share one copy."""
+"""The versions of the library that requests may use: the current one, and those just replaced."""
 
 import threading
 import time
 from dataclasses import dataclass
-from typing import Any
 
-import ray
-
+from photolocate.compiled import Ints
 from photolocate.library import Library
 from photolocate.methods import Method
+from photolocate.selection.shards import assign_shards
 from photolocate.store.snapshot import Snapshot
 
 KEEP_REPLACED_S = 10.0  # For requests under way. One that takes longer starts again.
@@ -17,62 +16,61 @@ LONG_POLL_S = 5.0
 
 @dataclass(frozen=True)
 class Manifest:
-    """One version: for each stage, references to the objects that it needs."""
-
     version: str
     method: Method
-    codebooks: tuple[Any, ...]  # Empty while the library is.
-    clusters: tuple[Any, ...]
-    shelves: tuple[Any, ...]
+    shard_of: Ints | None  # Each cluster's shard. None until the library has held a photo.
+
+
+@dataclass(frozen=True)
+class Version:
+    manifest: Manifest
+    snapshot: Snapshot
+
+    def part(self, name: str, shard: int) -> list[object]:
+        """What one stage needs. Whatever a change left alone is the very same object as before."""
+        snapshot, shard_of = self.snapshot, self.manifest.shard_of
+        assert shard_of is not None
+        if name == "shelves":
+            return [s for s in snapshot.shelves.values() if shard_of[s.cluster] == shard]
+        return [getattr(snapshot, name)]
 
 
 class Publisher:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, library: Library, shards: int) -> None:
+        self._library, self._shards = library, shards
         self._refreshing, self._news = threading.Lock(), threading.Condition()
-        self._objects: dict[int, tuple[object, Any]] = {}
-        self._replaced: dict[str, tuple[float, Manifest]] = {}
-        self._snapshot = library.snapshot()
-        self._current = self._publish(self._snapshot)
+        self._replaced: dict[str, tuple[float, Version]] = {}
+        self._current = self._describe(library.snapshot(), None)
 
     def latest(self, known: str | None) -> Manifest:
         with self._news:
-            self._news.wait_for(lambda: self._current.version != known, LONG_POLL_S)
-            return self._current
+            self._news.wait_for(lambda: self._current.manifest.version != known, LONG_POLL_S)
+            return self._current.manifest
 
-    def find(self, version: str) -> Manifest | None:
+    def find(self, version: str) -> Version | None:
         with self._news:
-            if version == self._current.version:
+            if version == self._current.manifest.version:
                 return self._current
             return self._replaced.get(version, (0, None))[1]
 
     def refresh(self) -> None:
         """Publish the library's current version, and release those that have had their time."""
         with self._refreshing:
-            snapshot, now = self._library.snapshot(), time.monotonic()
-            fresh = self._publish(snapshot) if snapshot is not self._snapshot else None
+            snapshot, now, old = self._library.snapshot(), time.monotonic(), self._current
+            fresh = self._describe(snapshot, old) if snapshot is not old.snapshot else None
             with self._news:
                 self._replaced = {v: kept for v, kept in self._replaced.items() if kept[0] > now}
                 if fresh:
-                    self._replaced[self._current.version] = now + KEEP_REPLACED_S, self._current
-                    self._snapshot, self._current = snapshot, fresh
+                    self._replaced[old.manifest.version] = now + KEEP_REPLACED_S, old
+                    self._current = fresh
                     self._news.notify_all()
 
-    def _publish(self, snapshot: Snapshot) -> Manifest:
-        """Put only what is new: a snapshot shares its unchanged parts with the one before."""
-        objects: dict[int, tuple[object, Any]] = {}
-
-        def put(*values: object) -> tuple[Any, ...]:
-            for value in values:
-                objects[id(value)] = self._objects.get(id(value)) or (value, ray.put(value))
-            return tuple(objects[id(value)][1] for value in values)
-
-        manifest = Manifest(
-            version=f"{snapshot.generation}.{snapshot.version}",
-            method=snapshot.method,
-            codebooks=put(snapshot.codebooks) if snapshot.codebooks else (),
-            clusters=put(snapshot.clusters) if snapshot.codebooks else (),
-            shelves=put(*snapshot.shelves.values()),
-        )
-        self._objects = objects
-        return manifest
+    def _describe(self, snapshot: Snapshot, previous: Version | None) -> Version:
+        if previous and previous.snapshot.codebooks is snapshot.codebooks:
+            shard_of = previous.manifest.shard_of
+        elif snapshot.codebooks:
+            shard_of = assign_shards(snapshot.codebooks.cluster_centres, self._shards)
+        else:
+            shard_of = None
+        version = f"{snapshot.generation}.{snapshot.version}"
+        return Version(Manifest(version, snapshot.method, shard_of), snapshot)

@@ -1,8 +1,11 @@
-"""The four stages as deployments. Each takes a list, so that one message carries many photos."""
+"""The deployments for extraction, selection and voting. search.py has the fourth.
+
+Each takes a list, so that one message carries many photos.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from operator import attrgetter, itemgetter
+from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 from photolocate.compiled import Bytes, Floats, Ints
@@ -11,13 +14,11 @@ from photolocate.extract.descriptors import Describer
 from photolocate.extract.features import Attempt, Codebooks, Features, extract_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing.additions import Addition
-from photolocate.methods import Method
 from photolocate.result import Result
-from photolocate.search.candidates import Candidates, search_groups
-from photolocate.search.shelf import Scope, by_cluster
+from photolocate.search.candidates import Candidates
 from photolocate.selection.clusters import Clusters, select_clusters
 from photolocate.vote.verdict import Verdict, to_result, vote
-from photolocate_service.deployments.loopback import keep_replica_on_loopback
+from photolocate_service.deployments.process import prepare_replica
 from photolocate_service.deployments.threads import Threads
 from photolocate_service.deployments.versions import VersionedPart
 from photolocate_service.queue.entries import ReferenceJob, prepare_addition
@@ -31,10 +32,10 @@ class Extracted:
 
 class FeatureExtraction:
     async def __init__(self, owner: Any, threads: int) -> None:  # type: ignore[misc]
-        keep_replica_on_loopback()
+        prepare_replica()
         self._threads = Threads(threads)
-        self._codebooks = VersionedPart[Codebooks](owner, attrgetter("codebooks"), itemgetter(0))
-        await self._codebooks.preload()
+        self._codebooks = VersionedPart[Codebooks](owner, "codebooks", itemgetter(0))
+        await self._codebooks.start()
 
     async def __call__(
         self, version: str | None, photos: Sequence[tuple[bytes | Bytes, Attempt]], queued: bool
@@ -43,17 +44,16 @@ class FeatureExtraction:
         codebooks = await self._codebooks.at(version) if version else None
 
         def extract(item: tuple[bytes | Bytes, Attempt]) -> Extracted | PhotoError:
-            photo, attempt = item
-            try:
-                working = (
-                    working_picture(photo, attempt.method) if isinstance(photo, bytes) else photo
-                )
-            except PhotoError as error:
-                return error
-            describer = Describer(working, attempt.method)
-            return Extracted(
-                working, extract_features(describer, attempt, codebooks) if codebooks else []
-            )
+            picture, attempt = item
+            if isinstance(picture, bytes):
+                try:
+                    picture = working_picture(picture, attempt.method)
+                except PhotoError as error:
+                    return error
+            if not codebooks:
+                return Extracted(picture, [])
+            describer = Describer(picture, attempt.method)
+            return Extracted(picture, extract_features(describer, attempt, codebooks))
 
         return await self._threads.map(extract, photos, queued)
 
@@ -64,46 +64,26 @@ class FeatureExtraction:
 
 class ClusterSelection:
     async def __init__(self, owner: Any) -> None:  # type: ignore[misc]
-        keep_replica_on_loopback()
-        self._clusters = VersionedPart[Clusters](owner, attrgetter("clusters"), itemgetter(0))
-        await self._clusters.preload()
+        prepare_replica()
+        self._clusters = VersionedPart[Clusters](owner, "clusters", itemgetter(0))
+        await self._clusters.start()
 
     async def __call__(
-        self, version: str | None, views: Sequence[tuple[Floats, int | None]]
+        self, version: str | None, views: Sequence[tuple[Floats, Ints | None, int]]
     ) -> list[Ints]:
+        """A view is its global feature, each cluster's photos in its area if any, and a budget."""
         if not version:
             return []
-        clusters = await self._clusters.at(version)
-        return [select_clusters(feature, clusters, budget) for feature, budget in views]
-
-
-class GroupSearch:
-    async def __init__(self, owner: Any, threads: int) -> None:  # type: ignore[misc]
-        keep_replica_on_loopback()
-        self._threads = Threads(threads)
-        self._shelves = VersionedPart(owner, attrgetter("shelves"), by_cluster)
-        await self._shelves.preload()
-
-    async def __call__(
-        self,
-        version: str | None,
-        views: Sequence[tuple[Features, Ints, Method, Scope]],
-        queued: bool,
-    ) -> list[Candidates]:
-        if not version:
-            return []
-        shelves = await self._shelves.at(version)
-
-        def search(view: tuple[Features, Ints, Method, Scope]) -> Candidates:
-            features, clusters, method, scope = view
-            return search_groups(features, clusters, shelves, method, scope)
-
-        return await self._threads.map(search, views, queued)
+        every = await self._clusters.at(version)
+        return [
+            select_clusters(feature, every if n is None else replace(every, photos=n), budget)
+            for feature, n, budget in views
+        ]
 
 
 class Voting:
     def __init__(self) -> None:
-        keep_replica_on_loopback()
+        prepare_replica()
 
     async def __call__(
         self, photos: Sequence[tuple[list[Candidates], Verdict, str | None, float]]

@@ -36,10 +36,12 @@ class Consumer:
         self,
         settings: QueueSettings,
         handle: Handler,
+        on_stored: Callable[[Job], None],
         lanes: int,
         abandoned_after_s: float = ABANDONED_AFTER_S,
     ) -> None:
         self._queue, self._handle, self._lanes = Connection(settings), handle, lanes
+        self._on_stored = on_stored
         self._redis, self._stream = self._queue.redis, self._queue.key("jobs")
         self._turn = self._queue.key("retrying")  # Held by the worker that is retrying a suspect.
         self._name, self._lease_ms = uuid.uuid4().hex, int(1000 * abandoned_after_s)
@@ -110,7 +112,7 @@ class Consumer:
     async def _give_up_claims(self, ids: list[str], error: Exception) -> None:
         lines = str(getattr(error, "cause", error)).strip().splitlines() or [""]
         cause = f"{type(error).__name__}: {lines[0][:500]}"
-        _log.warning("%d jobs will be retried after %s", len(ids), cause)
+        _log.warning("Jobs will be retried after %s", cause, extra={"fields": {"jobs": ids}})
         await self._redis.hset(self._queue.key("causes"), mapping=dict.fromkeys(ids, cause))
         await self._redis.xclaim(
             self._stream, GROUP, self._name, 0, ids, idle=self._lease_ms, justid=True
@@ -121,10 +123,13 @@ class Consumer:
         triples = [(job.id, json.dumps(asdict(job)), job.error or "") for job in outcomes]
         while True:
             try:
-                await self._queue.run("finish", *chain.from_iterable(triples))
-                return
+                stored = await self._queue.run("finish", *chain.from_iterable(triples))
+                break
             except RedisError as error:
                 await self._recover(error)
+        for job in outcomes:
+            if job.id.encode() in stored:
+                self._on_stored(job)
 
     async def _renew_claims(self) -> None:
         await asyncio.sleep(self._lease_ms / 5000)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from photolocate.errors import InputError
-from photolocate.geo import Area, Position, checked_position
+from photolocate.geo import Area, Position
 from photolocate.indexing.additions import Addition
+from photolocate.inputs.coordinates import parse_position
 from photolocate.inputs.pictures import stored_picture
 from photolocate.inputs.positions import embedded_position
 from photolocate.result import DEFAULT_MIN_CONFIDENCE, Reference
@@ -30,11 +31,8 @@ class ReferenceJob:
     place: str | None
 
 
-def make_fields(photo: bytes, **values: object) -> dict[bytes, bytes]:
-    texts = {
-        key.encode(): str(value).encode() for key, value in values.items() if value is not None
-    }
-    return texts | {b"photo": photo}
+def make_fields(photo: bytes, texts: Mapping[str, str]) -> dict[bytes, bytes]:
+    return {key.encode(): value.encode() for key, value in texts.items()} | {b"photo": photo}
 
 
 def parse_entry(entry: Entry) -> Query | ReferenceJob:
@@ -55,11 +53,8 @@ def parse_entry(entry: Entry) -> Query | ReferenceJob:
         )
     if ("lat" in given) != ("lon" in given):
         raise InputError("give both lat and lon, or neither")
-    position = None
-    if "lat" in given:
-        position = checked_position(_number(given["lat"], "lat"), _number(given["lon"], "lon"))
-    no_fix = position == (0, 0)
-    return ReferenceJob(entry.id, photo, name, None if no_fix else position, given.get("place"))
+    position = parse_position(given.get("lat", ""), given.get("lon", ""))
+    return ReferenceJob(entry.id, photo, name, position, given.get("place", "").strip() or None)
 
 
 def reference_position(job: ReferenceJob) -> Position:

@@ -10,7 +10,7 @@ from itertools import chain
 
 from photolocate.errors import InputError
 from photolocate_service.errors import KeyReusedError, NotFoundError, UnavailableError
-from photolocate_service.job import DeadLetter, Job
+from photolocate_service.job import DeadLetter, Job, QueueState
 from photolocate_service.queue.connection import BLOCK_MS, Connection
 from photolocate_service.settings import QueueSettings
 
@@ -21,7 +21,7 @@ class JobQueue:
     """Methods raise `redis.RedisError` while Redis is away."""
 
     def __init__(self, settings: QueueSettings) -> None:
-        self._queue = Connection(settings)
+        self._queue, self._max_jobs = Connection(settings), settings.max_jobs
 
     async def submit(self, fields: Mapping[bytes, bytes], idempotency_key: str | None) -> Job:
         """Returns once Redis has stored the job."""
@@ -76,8 +76,8 @@ class JobQueue:
             raise NotFoundError(f"there is no dead letter for job {job_id!r}")
         return await self._accepted(status, new_id)
 
-    async def backlog(self) -> int:
-        return int(await self._queue.redis.xlen(self._queue.key("jobs")))
+    async def state(self) -> QueueState:
+        return QueueState(self._queue.key("jobs"), *await self._queue.run("counts"), self._max_jobs)
 
     async def _accepted(self, status: bytes, job_id: bytes) -> Job:
         if status == b"full":

@@ -87,7 +87,7 @@ end
 -- Takes triples of id, outcome and cause of failure. Only the first XACK of an entry returns 1,
 -- which is what makes its outcome the only one.
 function operations.finish(...)
-    local outcomes = {...}
+    local outcomes, finished = {...}, {}
     for n = 1, #outcomes, 3 do
         local id, cause = outcomes[n], outcomes[n + 2]
         if redis.call("XACK", jobs, "workers", id) == 1 then
@@ -100,9 +100,11 @@ function operations.finish(...)
             if size then redis.call("HINCRBY", totals, "bytes", 0 - tonumber(size)) end
             for _, hash in ipairs({sizes, causes, prefix .. "keys"}) do redis.call("HDEL", hash, id) end
             redis.call("XDEL", jobs, id)
+            table.insert(finished, id)
         end
     end
     trim()
+    return finished
 end
 
 function operations.state(id)
@@ -112,6 +114,10 @@ function operations.state(id)
     if redis.call("HEXISTS", sizes, id) == 1 or redis.call("XRANGE", jobs, id, id)[1] then
         return "queued"
     end
+end
+
+function operations.counts()
+    return {redis.call("XLEN", jobs), total("bytes"), redis.call("XLEN", dead)}
 end
 
 function operations.retry(job)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from photolocate.compiled import Doubles, Mask
+from photolocate.compiled import Doubles, Ints, Mask
 from photolocate.geo import Area, unit_vectors
 from photolocate.result import Reference
 from photolocate.search.segment import Segment
@@ -18,10 +18,6 @@ class Scope:
 
     within: Area | None = None
     without_id: str | None = None
-
-    def budget(self, candidates: int) -> int | None:
-        """Selection's budget. With an area it has none: only search can count what lies inside."""
-        return None if self.within else candidates
 
 
 @dataclass(frozen=True)
@@ -46,6 +42,14 @@ class Shelf:
         if scope.without_id:
             allowed = allowed & [not r or r.id != scope.without_id for r in self.references]
         return allowed
+
+
+def count_by_cluster(shelves: Iterable[Shelf], within: Area | None, clusters: int) -> Ints:
+    """How many photos each cluster holds inside an area: (clusters,)."""
+    photos = np.zeros(clusters, np.int32)
+    for shelf in shelves:
+        photos[shelf.cluster] += np.count_nonzero(shelf.allowed(Scope(within)))
+    return photos
 
 
 def by_cluster(shelves: Iterable[Shelf]) -> dict[int, list[Shelf]]:

@@ -1,16 +1,15 @@
 """One version of a library, as the four stages see it."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from photolocate.extract.features import Codebooks
+from photolocate.geo import Area
 from photolocate.methods import Method
 from photolocate.search.segment import Segment
-from photolocate.search.shelf import Shelf, by_cluster
+from photolocate.search.shelf import Shelf, by_cluster, count_by_cluster
 from photolocate.selection.clusters import Clusters
 from photolocate.store.arrays import map_arrays
 from photolocate.store.folder import Folder
@@ -38,8 +37,12 @@ class Snapshot:
 
     @cached_property
     def clusters(self) -> Clusters:
+        return self.clusters_within(None)
+
+    def clusters_within(self, area: Area | None) -> Clusters:
         assert self.codebooks is not None
-        return _count_clusters(self.codebooks, self.shelves.values())
+        centres = self.codebooks.cluster_centres
+        return Clusters(centres, count_by_cluster(self.shelves.values(), area, len(centres)))
 
 
 def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
@@ -67,13 +70,6 @@ def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
                     shelf = Shelf(record.cluster, segment, references)
             shelves[record.name] = shelf
     return Snapshot(version, edits, live.folder, live.method, codebooks, shelves)
-
-
-def _count_clusters(codebooks: Codebooks, shelves: Iterable[Shelf]) -> Clusters:
-    photos = np.zeros(len(codebooks.cluster_centres), np.int32)
-    for shelf in shelves:
-        photos[shelf.cluster] += np.count_nonzero(shelf.alive)
-    return Clusters(codebooks.cluster_centres, photos)
 
 
 def _allow_open_files(count: int) -> None:

@@ -1,5 +1,6 @@
-"""Keeping replicas' own ports off the network."""
+"""Setting up a replica's process."""
 
+import gc
 import ipaddress
 from typing import Any
 
@@ -8,13 +9,18 @@ from ray._common import tls_utils
 from ray._common.network_utils import build_address
 from ray.serve._private import replica
 
+from photolocate_service.logs import configure_logs
 
-def keep_replica_on_loopback() -> None:
-    """Call from a deployment's constructor, which runs before the replica opens its gRPC port.
 
-    Serve binds that port on every interface, even where the rest of Ray is on loopback, and has no
-    setting for it.
-    """
+def prepare_replica() -> None:
+    """Call from a deployment's constructor, which runs before the replica opens its gRPC port."""
+    configure_logs()
+    _keep_on_loopback()
+    gc.freeze()  # Otherwise a full collection walks all of Ray and numba, and stalls a request.
+
+
+def _keep_on_loopback() -> None:
+    """Serve binds that port on every interface, even where the rest of Ray is on loopback."""
     address = ray.util.get_node_ip_address()
     if ipaddress.ip_address(address).is_loopback:
 

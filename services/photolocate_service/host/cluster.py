@@ -1,0 +1,103 @@
+"""Starting a private Ray, or joining the user's. Enter `ray_cluster` before Ray is imported."""
+
+import logging
+import os
+import signal
+import site
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from photolocate.inputs.limits import MAX_PHOTO_BYTES
+from photolocate.parallel import available_cores
+from photolocate_service.errors import StartError
+
+# Together these halve what a request costs. infra/serve.yaml sets the same.
+SERVE_TUNING = {
+    "RAY_SERVE_USE_GRPC_BY_DEFAULT": "1",
+    "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
+    "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
+    "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(7 * MAX_PHOTO_BYTES),
+    "RAY_SERVE_METRICS_EXPORT_INTERVAL_MS": "5000",
+    "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.25",
+    "RAY_SERVE_REPLICA_AUTOSCALING_METRIC_PUSH_INTERVAL_S": "1",
+    "RAY_SERVE_HANDLE_AUTOSCALING_METRIC_PUSH_INTERVAL_S": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+_ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+_PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Loopback only, on Linux too.
+    "RAY_AUTH_MODE": "token",  # Other users of the machine can reach loopback.
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_enable_metrics_collection": "0",
+}
+
+
+def private_environment(home: Path) -> dict[str, str]:
+    """The environment in which Ray contacts nothing outside the machine.
+
+    Unless its home holds a bootstrap file, Ray probes the cloud providers' metadata addresses.
+    """
+    home.mkdir(exist_ok=True)
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    kept = {"PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": os.path.expanduser("~/.cache")}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.lower().endswith("_proxy") and not name.startswith(("RAY_AUTH", "RAY_ADDRESS"))
+    }
+    return kept | inherited | _ALWAYS | _PRIVATE | SERVE_TUNING | {"HOME": str(home)}
+
+
+@contextmanager
+def ray_cluster(address: str | None, scratch: Path) -> Iterator[None]:
+    """Call from the main thread: on Linux, Ray's processes die with the thread that made them."""
+    if address:
+        os.environ.update(_ALWAYS | SERVE_TUNING)
+    else:
+        environment = private_environment(scratch / "home")
+        os.environ.clear()
+        os.environ.update(environment)
+    import ray
+
+    earlier, on_sigterm = set(_descendants()), signal.getsignal(signal.SIGTERM)
+    try:
+        if address:
+            _join(address)
+        else:
+            ray.init(
+                "local",
+                num_cpus=available_cores(),
+                num_gpus=0,
+                include_dashboard=False,
+                logging_level=logging.ERROR,
+                _temp_dir=str(scratch / "ray"),
+            )
+        signal.signal(signal.SIGTERM, on_sigterm)  # Ray has replaced it.
+        yield
+    finally:
+        started = set(_descendants()) - earlier
+        ray.shutdown()
+        for process in started:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(started, timeout=1)
+
+
+def _join(address: str) -> None:
+    import ray
+
+    if address.startswith("ray://") or address == "local":
+        raise StartError(
+            "--ray-address takes `auto` or the head's HOST:PORT, from one of its nodes"
+        )
+    try:
+        ray.init(address, runtime_env={"env_vars": SERVE_TUNING}, logging_level=logging.ERROR)
+    except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
+        raise StartError(f"cannot join the Ray cluster at {address}: {error}") from error
+
+
+def _descendants() -> list[psutil.Process]:
+    return psutil.Process().children(recursive=True)
