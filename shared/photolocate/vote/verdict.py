@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from photolocate.extract.features import Attempt
+from photolocate.gazetteer import nearest_town
 from photolocate.methods import Method
 from photolocate.result import Result
 from photolocate.search.candidates import Candidates
@@ -20,7 +21,7 @@ from photolocate.vote.confidence import estimate_confidence, estimate_radius_m
 SURE = 0.8  # An upright answer this confident is not tried turned.
 SCOUT_TURNS_DEG = tuple(range(30, 360, 30))  # A descriptor tolerates the 15 degrees left over.
 SCOUT_POINTS = 256
-PROMISING = 0.0
+PROMISING = 3.0  # Times the median turn. Keeps 97% of the turns needed, and 1 in 8 of the rest.
 
 
 @dataclass(frozen=True)
@@ -68,5 +69,6 @@ def to_result(verdict: Verdict, name: str | None, min_confidence: float) -> Resu
         radius_m=estimate_radius_m(ballot),
         confidence=confidence,
         place=ballot.place,
+        near=nearest_town(*ballot.position),
         matches=ballot.matches,
     )
