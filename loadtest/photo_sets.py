@@ -1,14 +1,17 @@
-"""The public photo sets that figures are measured on, and edits that make harder cases of them."""
+"""The public photo sets that figures are measured on."""
 
 import csv
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
+from photolocate.geo import distance_m, unit_vectors
+from photolocate.inputs.positions import embedded_position
 from photolocate.inputs.source import Source
 from photolocate.inputs.sources import find_photos
+from photolocate_service.demo import PHOTOS
 
 
 def datasets() -> Path:
@@ -28,15 +31,16 @@ def write_table(path: Path, sources: list[Source]) -> Path:
     return path
 
 
-def paste_object(
-    scene: Image.Image, thing: Image.Image, random: np.random.Generator
-) -> Image.Image:
-    """The scene with `thing` somewhere in it, over 8 to 30% of its area and tilted a little."""
-    area = scene.width * scene.height * random.uniform(0.08, 0.3)
-    scale = np.sqrt(area / (thing.width * thing.height))
-    sized = thing.convert("RGBA").resize((round(thing.width * scale), round(thing.height * scale)))
-    tilted = sized.rotate(random.uniform(-8, 8), Image.Resampling.BICUBIC, expand=True)
-    room = np.maximum(np.subtract(scene.size, tilted.size), 1)
-    pasted = scene.convert("RGB")
-    pasted.paste(tilted, tuple(random.integers(room).tolist()), tilted)
-    return pasted
+def demo_references() -> list[Source]:
+    """The bundled references, without labels."""
+    return [
+        replace(source, position=embedded_position(source.path.read_bytes()))
+        for source in find_photos(PHOTOS / "reference")
+    ]
+
+
+def near(sources: list[Source], others: list[Source], limit_m: float = 50) -> list[Source]:
+    """Those that are close to one of the others."""
+    a, b = (unit_vectors(*np.array([s.position for s in part]).T) for part in (sources, others))
+    close = distance_m(a[:, None], b).min(axis=1) <= limit_m
+    return [source for source, is_close in zip(sources, close, strict=True) if is_close]

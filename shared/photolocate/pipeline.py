@@ -1,10 +1,11 @@
 """The four stages, in order. The service runs the same four, one deployment each."""
 
 from photolocate.extract.descriptors import Describer
-from photolocate.extract.features import extract_features
+from photolocate.extract.features import Features, extract_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.inputs.pictures import Photo
-from photolocate.search.candidates import search_groups
+from photolocate.methods import Method
+from photolocate.search.candidates import Candidates, search_groups
 from photolocate.search.shelf import Scope
 from photolocate.selection.clusters import select_clusters
 from photolocate.store.snapshot import Snapshot
@@ -17,13 +18,14 @@ def locate(photo: Photo, snapshot: Snapshot, scope: Scope) -> Verdict:
     verdict = first_verdict(snapshot.method)
     while snapshot.codebooks and (attempt := verdict.next_attempt):
         views = extract_features(describer, attempt, snapshot.codebooks)
-        budget = scope.budget(attempt.method.candidates)
-        selected = [
-            select_clusters(view.global_feature, snapshot.clusters, budget) for view in views
-        ]
-        candidates = [
-            search_groups(view, clusters, snapshot.cluster_shelves, attempt.method, scope)
-            for view, clusters in zip(views, selected, strict=True)
-        ]
+        candidates = [select_and_search(view, snapshot, attempt.method, scope) for view in views]
         verdict = vote(candidates, verdict)
     return verdict
+
+
+def select_and_search(
+    view: Features, snapshot: Snapshot, method: Method, scope: Scope
+) -> Candidates:
+    budget = scope.budget(method.candidates)
+    clusters = select_clusters(view.global_feature, snapshot.clusters, budget)
+    return search_groups(view, clusters, snapshot.cluster_shelves, method, scope)

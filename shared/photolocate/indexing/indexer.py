@@ -132,7 +132,7 @@ class Indexer:
             through = max(numbers, default=0)
             generations.add_generation(db, "staged", method, files.name, len(numbers), through)
 
-    def _describe(self, number: int, method: Method) -> LocalFeatures | None:
+    def describe(self, number: int, method: Method) -> LocalFeatures | None:
         """None if the photo has been removed meanwhile."""
         if local := self._described.pop(number, None):
             return local
@@ -144,7 +144,7 @@ class Indexer:
         self, numbers: Sequence[int], method: Method, step: str
     ) -> Iterator[tuple[int, LocalFeatures]]:
         if numbers:
-            found = parallel_map(lambda n: (n, self._describe(n, method)), numbers, self.jobs)
+            found = parallel_map(lambda n: (n, self.describe(n, method)), numbers, self.jobs)
             for number, local in tracked(found, self.progress, step, len(numbers)):
                 if local:
                     yield number, local
@@ -161,7 +161,7 @@ class Indexer:
         codebooks = map_arrays(files / CODEBOOKS_FILE, Codebooks)
 
         def encode(number: int) -> tuple[int, Segment] | None:
-            if (local := self._describe(number, method)) is None:
+            if (local := self.describe(number, method)) is None:
                 return None
             features = encode_features(local, codebooks, method, probes=1)
             cluster = int(np.argmax(codebooks.cluster_centres @ features.global_feature))

@@ -32,9 +32,7 @@ class Ballot:
     place: str | None
     matches: tuple[Match, ...]
     best: float  # The score of the winner's best reference.
-    exclusive: float  # The part of it that was not also found elsewhere.
-    support: float  # The scores of the winner's other references.
-    rival: float  # The best score elsewhere, and no less than chance would give.
+    rival: float  # The best score elsewhere, from word groups that match only there.
     spread_m: float
     is_landmark: bool  # Its references share one position.
     searched: int
@@ -65,7 +63,6 @@ def count_votes(candidates: Candidates) -> Ballot | None:
     votes = np.exp(-0.5 * (apart_m / REINFORCE_M) ** 2) * ~elsewhere * scores**VOTE_POWER
     winner = int(np.argmax(votes.sum(axis=1) * scores**0.25))
     weights, backing = votes[winner] / votes[winner].sum(), scores * ~elsewhere[winner]
-    leader = int(np.argmax(backing))
     ranked = np.argsort(-scores, kind="stable")[:MAX_MATCHES].tolist()
     return Ballot(
         position=mean_position(vectors, weights),
@@ -73,10 +70,8 @@ def count_votes(candidates: Candidates) -> Ballot | None:
         matches=tuple(
             Match(**vars(references[n]), score=round(float(scores[n]), 2)) for n in ranked
         ),
-        best=float(scores[leader]),
-        exclusive=float(exclusive[leader]),
-        support=float(backing.sum() - backing[leader]),
-        rival=float(scores[elsewhere[winner]].max(initial=0)),
+        best=float(backing.max()),
+        rival=float(exclusive[elsewhere[winner]].max(initial=0)),
         spread_m=float(np.sqrt(np.average(apart_m[winner] ** 2, weights=backing))),
         is_landmark=bool(is_landmark[winner] and weights @ (apart_m[winner] > 0) < 0.1),
         searched=candidates.searched,

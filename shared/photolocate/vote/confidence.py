@@ -1,30 +1,38 @@
-"""How far a ballot can be trusted. `python -m loadtest.calibrate` fits these numbers."""
+"""How far a ballot can be trusted. `python -m loadtest.calibrate` fits the logistic model."""
 
-import numpy as np
+import math
 
-from photolocate.compiled import Doubles
 from photolocate.vote.ballot import Ballot
 
-INTERCEPT = -4.69
-WEIGHTS = (2.32, -0.36, -0.17, -0.98, 0.35, -0.68)
-FAINT = 0.2  # Added before taking logs, so that scores far below chance all count alike.
-MIN_RIVAL = 0.5  # A library of one place has no rival, but chance still has a score.
+INTERCEPT = -4.31
+WEIGHTS = (2.63, 0.25)
+FAINT = 0.2  # Added before the log, so that scores far below chance all count alike.
+MAX_SEARCHED = 1000  # The largest library that was calibrated on. Size earns no trust beyond it.
 
-MIN_RADIUS_M = 15.0
-LANDMARK_RADIUS_M = 50.0
-
-
-def predictors(ballot: Ballot, turned: bool) -> Doubles:
-    scores = np.array([ballot.best, ballot.exclusive, ballot.support]) + FAINT
-    return np.append(np.log([*scores, max(ballot.rival, MIN_RIVAL), ballot.searched]), turned)
+MIN_RADIUS_M = 13.0  # Even a close match is a few paces, and two GPS errors, away.
+LANDMARK_RADIUS_M = 50.0  # One position stands for every viewpoint.
+SPREAD_SHARE = 0.6
 
 
-def estimate_confidence(ballot: Ballot, turned: bool) -> float:
-    """The probability that the ballot's position is within 100 m, or at the right landmark."""
-    return float(1 / (1 + np.exp(-INTERCEPT - predictors(ballot, turned) @ WEIGHTS)))
+def predictors(score: float, searched: int) -> tuple[float, float]:
+    return math.log(score + FAINT), math.log(min(searched, MAX_SEARCHED))
+
+
+def estimate_confidence(ballot: Ballot) -> float:
+    """The probability that the ballot's position is within 100 m, or at the right landmark.
+
+    If another part of the photo points as surely elsewhere, neither is more than even odds.
+    """
+    rival = _probability(ballot.rival, ballot.searched)
+    return min(_probability(ballot.best, ballot.searched), 1 - rival**2 / 2)
 
 
 def estimate_radius_m(ballot: Ballot) -> int:
     """A circle that holds the true position for about 8 answers in 10."""
     least_m = LANDMARK_RADIUS_M if ballot.is_landmark else MIN_RADIUS_M
-    return round(float(np.hypot(least_m, ballot.spread_m)))
+    return round(math.hypot(least_m, SPREAD_SHARE * ballot.spread_m))
+
+
+def _probability(score: float, searched: int) -> float:
+    terms = (w * x for w, x in zip(WEIGHTS, predictors(score, searched), strict=True))
+    return 1 / (1 + math.exp(-INTERCEPT - sum(terms)))

@@ -1,30 +1,45 @@
-"""Discounting what recurs: a car, a pet, a dashboard or a watermark is no sign of one place."""
+"""Discounting what recurs: a car, a pet, a dashboard or a watermark is no sign of one place.
+
+Scores are in units of chance. Two copies of one thing can score a hundred times apart, so what
+counts is whether a reference elsewhere matches beyond chance, and not whether it matches as well.
+"""
 
 import numpy as np
 
 from photolocate.compiled import Doubles, Mask
 
-# One other site could be a mistagged photo, so it cancels evidence only in proportion to its own.
-ONE_SITE_CANCELS = 3.0
-# Two are a pattern. A group that both match this well, in units of chance, is worth nothing.
-PATTERN = 1.0
+MAX_RIVALS = 64  # Bounds the work for a long shortlist.
+SIGNIFICANT = 1.2  # Evidence that two references share is beyond chance from about here.
+CLAIM = 0.07  # A rival claims a group by matching it this well, times the root of one's own score.
+SPILL = 0.1  # The rim of a thing falls into neighbouring groups, where a rival may have missed it.
+WITNESSES = 3  # References of one site that overrule a single one elsewhere.
+WITNESS_SCORE = 3.0
 
 
 def exclusive_evidence(evidence: Doubles, elsewhere: Mask) -> Doubles:
-    """Each reference's evidence, less what the same word groups also matched at other sites.
+    """Each reference's evidence, less that of the word groups that also matched elsewhere.
 
-    `evidence` is (references, query groups), in units of a chance match. `elsewhere` says which
-    references are at different places. Working by group keeps the rest of the scene, so a photo
-    with the family dog in it is still placed by its buildings.
+    `evidence` is (references, query groups), and `elsewhere` says which references are at different
+    places. Working by group keeps the rest of the scene, so a photo with the family dog in it is
+    still placed by its buildings.
     """
-    unassigned, leaders, at_site = np.ones(len(evidence), np.bool_), [], []
-    for reference in np.argsort(-evidence.sum(axis=1), kind="stable").tolist():
-        if unassigned[reference]:
-            leaders.append(reference)
-            at_site.append(evidence[unassigned & ~elsewhere[reference]].max(axis=0))
-            unassigned &= elsewhere[reference]
-    others = np.zeros((len(evidence), evidence.shape[1], len(leaders) + 1))
-    others[:, :, 1:] = elsewhere[:, None, leaders] * np.transpose(at_site)
-    others.sort()
-    left = np.maximum(evidence - ONE_SITE_CANCELS * others[..., -1], 0)
-    return np.asarray((left * np.exp(-((others[..., -2] / PATTERN) ** 2))).sum(axis=1))
+    rivals = np.argsort(-evidence.sum(axis=1), kind="stable")[:MAX_RIVALS]
+    own, theirs = evidence[:, None], evidence[rivals]
+    shared = np.minimum(own, theirs).sum(axis=2) * elsewhere[:, rivals]
+    overruling = np.flatnonzero(_is_corroborated(evidence, elsewhere))
+    shared[overruling, shared[overruling].argmax(axis=1)] = 0  # It may be mistagged.
+    claims = _beyond(shared / SIGNIFICANT)[..., None] * _beyond(theirs / (CLAIM * np.sqrt(own + 1)))
+    kept = (evidence * (1 - claims).prod(axis=1)).sum(axis=1)
+    return np.asarray(np.maximum(kept - SPILL * (evidence.sum(axis=1) - kept), 0))
+
+
+def _is_corroborated(evidence: Doubles, elsewhere: Mask) -> Mask:
+    """Whether several references at the site match, over more of the photo than a thing fills."""
+    witnesses = ~elsewhere & (evidence.sum(axis=1) > WITNESS_SCORE)
+    seen = witnesses @ (evidence > 1)
+    return np.asarray((witnesses.sum(axis=1) >= WITNESSES) & (seen.mean(axis=1) > 0.5))
+
+
+def _beyond(ratio: Doubles) -> Doubles:
+    """A soft step from 0 to 1, at a ratio of about 1."""
+    return 1 - np.exp(-(ratio**4))

@@ -47,7 +47,7 @@ def vote(views: Sequence[Candidates], previous: Verdict) -> Verdict:
         closer_look = Attempt((turns[best.argmax()],), method)
         return replace(previous, next_attempt=closer_look if promising else None)
     [turn], ballot = turns, count_votes(views[0])
-    confidence = estimate_confidence(ballot, turned=bool(turn)) if ballot else 0.0
+    confidence = estimate_confidence(ballot) if ballot else 0.0
     if turn and confidence <= previous.confidence:
         return replace(previous, next_attempt=None)
     if turn or confidence >= SURE:

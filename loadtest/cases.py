@@ -1,0 +1,80 @@
+"""Making libraries and queries out of the photo sets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count, product
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from loadtest.overlays import OVERLAYS
+from loadtest.photo_sets import demo_references, near, photo_set, write_table
+from photolocate import Library
+from photolocate.inputs.source import Source
+
+APART_M = 200  # Carriers at one site would make the thing a fair sign of that site.
+RECURRING_PHOTOS = 40
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    library: Library
+    queries: list[Source]  # One that is also a reference is left out of its own search.
+
+
+class CaseMaker:
+    """Seeded choices, and a folder for the libraries and edited photos that come of them."""
+
+    def __init__(self, scratch: Path, seed: int) -> None:
+        self.random = np.random.default_rng(seed)
+        self._names = (scratch / f"{seed}-{serial}" for serial in count())
+
+    def pick(self, sources: list[Source], size: int) -> list[Source]:
+        return [sources[n] for n in self.random.permutation(len(sources))[:size]]
+
+    def library(self, references: list[Source]) -> Library:
+        path = next(self._names)
+        return Library.create(path, write_table(path.with_suffix(".csv"), references))
+
+    def case(self, name: str, references: list[Source], queries: list[Source]) -> Case:
+        return Case(name, self.library(references), queries)
+
+    def turned(self, source: Source, angle_deg: float) -> Source:
+        whole = angle_deg % 90 == 0
+        picture = Image.open(source.path).rotate(angle_deg, Image.Resampling.BICUBIC, whole)
+        return self._edited(source, picture)
+
+    def recurring(self, world: list[Source], landmarks: list[Source]) -> Iterator[Case]:
+        """One thing in 2, 3, 12 or all references, and in every query.
+
+        `world` gives the things and the queries with no answer. `landmarks` are Oxford queries,
+        whose scenery should still place them.
+        """
+        sets = [photo_set("oxford/reference.csv"), photo_set("london/reference.csv")]
+        for (kind, overlay), references, wanted in product(
+            OVERLAYS.items(), [*sets, demo_references()], (2, 3, 12, RECURRING_PHOTOS)
+        ):
+            thing, *strangers = self.pick(world, 13)
+            few = self.pick(references, RECURRING_PHOTOS)
+            carriers = _far_apart_first(few)[:wanted]
+            placeable = [s for s in near(landmarks, few) if s not in few]
+            pasted = [
+                self._edited(s, overlay(Image.open(s.path), Image.open(thing.path), self.random))
+                for s in carriers + strangers + self.pick(placeable, 10)
+            ]
+            clean = [source for source in few if source not in carriers]
+            yield self.case(f"recurring {kind}", pasted[:wanted] + clean, pasted[wanted:])
+
+    def _edited(self, source: Source, picture: Image.Image) -> Source:
+        picture.save(path := next(self._names).with_suffix(".jpg"), quality=92)
+        return replace(source, path=path)
+
+
+def _far_apart_first(sources: list[Source]) -> list[Source]:
+    apart: list[Source] = []
+    for source in sources:
+        if not apart or not near([source], apart, APART_M):
+            apart.append(source)
+    return apart + [source for source in sources if source not in apart]
