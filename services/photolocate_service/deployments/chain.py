@@ -12,6 +12,7 @@ import numpy as np
 from photolocate.compiled import Bytes, Ints
 from photolocate.errors import PhotoError
 from photolocate.extract.features import Attempt, Features
+from photolocate.geo import Area
 from photolocate.result import Result
 from photolocate.search.candidates import Candidates
 from photolocate.search.shelf import Scope
@@ -89,16 +90,14 @@ class _Batch:
         self.stage_s: dict[str, float] = {}
 
     async def begin(self, queries: Mapping[int, Query]) -> list[_Underway]:
-        counts, start = {}, first_verdict(self._method)
+        counts, start = dict[Area | None, Ints](), first_verdict(self._method)
         for area in {query.within for query in queries.values()}:
             if area and self._shard_of is not None:
                 asked = self._version, area, len(self._shard_of), self._queued
                 parts = [shard.count.remote(*asked) for shard in self._stages.search.values()]
-                counts[area] = np.sum(await asyncio.gather(*parts), axis=0, dtype=np.int32)
+                counts[area] = sum(await asyncio.gather(*parts), np.zeros(1, np.int32))
         return [
-            _Underway(
-                n, query, query.photo, start, counts.get(query.within) if query.within else None
-            )
+            _Underway(n, query, query.photo, start, counts.get(query.within))
             for n, query in queries.items()
         ]
 

@@ -1,7 +1,9 @@
 """Deploying the application on a running Ray, and taking it down again."""
 
 import gc
+import logging
 import socket
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -21,6 +23,8 @@ _QUIET = {"log_level": "ERROR", "enable_access_log": False}
 @contextmanager
 def deployed(settings: Settings, listener: socket.socket, token: str | None) -> Iterator[None]:
     """Enters once the service is warm."""
+    logging.getLogger("ray.serve").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", module="ray|pydantic")
     front = Front(listener, token)
     try:
         _remove_owner(settings)  # A `serve` that was killed leaves it in a cluster of the user's.
@@ -38,6 +42,7 @@ def deployed(settings: Settings, listener: socket.socket, token: str | None) -> 
         front.close()
         with suppress(ray.exceptions.RayError, serve.exceptions.RayServeException, TimeoutError):
             serve.delete(settings.name)
+            front.end()
             _remove_owner(settings)
 
 

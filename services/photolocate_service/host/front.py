@@ -35,14 +35,19 @@ class Front:
         )
         self._server = uvicorn.Server(config)
         self._loop = (config.get_loop_factory() or asyncio.new_event_loop)()
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
         self._serving = asyncio.run_coroutine_threadsafe(self._server.serve([listener]), self._loop)
 
     def open(self, backend: Coroutine[Any, Any, Any]) -> None:
         self._app.state.backend = asyncio.run_coroutine_threadsafe(backend, self._loop).result()
 
     def close(self) -> None:
-        """Let requests in hand finish, then end everything that runs on the loop."""
+        """Let requests in hand finish, and stop listening."""
         self._app.state.stopping = self._server.should_exit = True
         self._serving.result()
+
+    def end(self) -> None:
+        """Stop whatever still calls Ray, which would start again if called after its shutdown."""
         self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
