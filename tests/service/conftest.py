@@ -17,7 +17,8 @@ def service(demo_library, tmp_path_factory):
 
 @pytest.fixture
 def http(service):
-    with httpx.Client(base_url=service.url, timeout=120, trust_env=False) as session:
+    options = {"timeout": 120, "trust_env": False, "limits": httpx.Limits(max_connections=None)}
+    with httpx.Client(base_url=service.url, **options) as session:
         yield session
 
 

@@ -10,6 +10,8 @@ from PIL import Image
 from loadtest.processes import read_metrics, wait_for
 from photolocate import Area
 from photolocate.inputs.limits import MAX_PHOTO_BYTES
+from photolocate.parallel import available_cores
+from photolocate_service.api.backend import LOCATING_PER_CORE
 from photolocate_service.settings import is_loopback
 from tests.support import BERLIN, LUND, QUERIES, photolocate
 
@@ -86,12 +88,19 @@ def test_an_oversized_upload_of_unstated_length_is_refused(http):
     assert_problem(http.post("/v1/locate", content=chunks), 413, "256 MiB")
 
 
-def test_overload_is_shed_with_a_time_to_retry(http):
-    slow = QUERIES[-1].read_bytes()
-    burst = 100 * psutil.cpu_count()
-    with ThreadPoolExecutor(burst) as pool:
-        replies = list(pool.map(lambda _: http.post("/v1/locate", content=slow), range(burst)))
-    assert {reply.status_code for reply in replies} == {200, 503}
+def test_overload_is_shed_with_a_time_to_retry(http, service):
+    room, voters = LOCATING_PER_CORE * available_cores(), service.processes("Replica:.*:voting")
+    with ThreadPoolExecutor(room + 5) as pool:
+        for voter in voters:
+            voter.suspend()
+        sent = [
+            pool.submit(http.post, "/v1/locate", content=LUND.read_bytes()) for _ in range(room + 5)
+        ]
+        wait_for(lambda: sum(reply.done() for reply in sent) >= 5)
+        for voter in voters:
+            voter.resume()
+    replies = [reply.result() for reply in sent]
+    assert sorted(reply.status_code for reply in replies) == [200] * room + [503] * 5
     assert all(reply.headers["Retry-After"] == "1" for reply in replies if reply.is_error)
 
 

@@ -59,5 +59,5 @@ def _deployment(code: Callable[..., Any], stage: str, settings: Settings, name: 
         health_check_period_s=2,
         graceful_shutdown_wait_loop_s=0.5,
         graceful_shutdown_timeout_s=30,
-        logging_config={"log_level": "WARNING", "enable_access_log": False},
+        logging_config={"log_level": "ERROR", "enable_access_log": False},
     )

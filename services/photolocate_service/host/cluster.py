@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import signal
 import site
 from collections.abc import Iterator
@@ -31,7 +32,6 @@ _ALWAYS = {
     # Replicas' log lines reach this process's standard error as they were written.
     "RAY_DISABLE_WORKER_LOG_PREFIX": "1",
     "RAY_DEDUP_LOGS": "0",
-    "RAY_BACKEND_LOG_LEVEL": "error",
     "PYTHONWARNINGS": "ignore",
 }
 _PRIVATE = {
@@ -47,8 +47,12 @@ def private_environment(home: Path) -> dict[str, str]:
 
     Unless its home holds a bootstrap file, Ray probes the cloud providers' metadata addresses.
     """
-    home.mkdir(exist_ok=True)
+    home.mkdir(mode=0o700, exist_ok=True)
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+    token = home / ".ray" / "auth_token"
+    token.parent.mkdir(mode=0o700, exist_ok=True)
+    token.touch(mode=0o600)
+    token.write_text(secrets.token_hex(32))
     kept = {"PYTHONUSERBASE": site.getuserbase(), "XDG_CACHE_HOME": os.path.expanduser("~/.cache")}
     inherited = {
         name: value

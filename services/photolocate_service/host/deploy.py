@@ -21,7 +21,9 @@ _QUIET = {"log_level": "ERROR", "enable_access_log": False}
 
 
 @contextmanager
-def deployed(settings: Settings, listener: socket.socket, token: str | None) -> Iterator[None]:
+def deployed(
+    settings: Settings, listener: socket.socket, token: str | None, shared_cluster: bool
+) -> Iterator[None]:
     """Enters once the service is warm."""
     logging.getLogger("ray.serve").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="ray|pydantic")
@@ -42,8 +44,10 @@ def deployed(settings: Settings, listener: socket.socket, token: str | None) -> 
         front.close()
         with suppress(ray.exceptions.RayError, serve.exceptions.RayServeException, TimeoutError):
             serve.delete(settings.name)
-            front.end()
-            _remove_owner(settings)
+        front.end()
+        if shared_cluster:
+            with suppress(ray.exceptions.RayError):
+                _remove_owner(settings)
 
 
 def _remove_owner(settings: Settings) -> None:

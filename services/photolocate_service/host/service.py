@@ -69,7 +69,7 @@ def running_service(path: Path, hosting: Hosting) -> Iterator[str]:
             hosting.shards,
             hosting.min_replicas,
         )
-        stack.enter_context(deployed(settings, listener, token))
+        stack.enter_context(deployed(settings, listener, token, bool(hosting.ray_address)))
         yield url_of(listener)
 
 

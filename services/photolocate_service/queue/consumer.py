@@ -64,7 +64,8 @@ class Consumer:
                 await asyncio.sleep(0.05)
 
     async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:
-        while self._held or not self._stopping:
+        task = asyncio.current_task()  # On Python 3.11, a Redis call can swallow its cancellation.
+        while task and not task.cancelling() and (self._held or not self._stopping):
             try:
                 await step()
             except RedisError as error:

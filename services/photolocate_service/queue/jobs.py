@@ -77,7 +77,8 @@ class JobQueue:
         return await self._accepted(status, new_id)
 
     async def state(self) -> QueueState:
-        return QueueState(self._queue.key("jobs"), *await self._queue.run("counts"), self._max_jobs)
+        backlog, size, dead = await self._queue.run("counts")
+        return QueueState(self._queue.key("jobs"), backlog, size, dead, self._max_jobs)
 
     async def _accepted(self, status: bytes, job_id: bytes) -> Job:
         if status == b"full":
