@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from photolocate.errors import InputError, LibraryError, PhotoError
-from photolocate.geo import Area
+from photolocate.geo import Area, Position
 from photolocate.indexing.indexer import Indexer
 from photolocate.indexing.intake import AddReport, store_photos
+from photolocate.inputs.exif import Shot
 from photolocate.inputs.pictures import Photo
 from photolocate.inputs.source import printable
 from photolocate.inputs.sources import Sources, each_once, find_photos
@@ -90,6 +91,11 @@ class Library:
     def references(self) -> list[Reference]:
         with self._folder.reading() as db:
             return catalogue.list_references(db, read_generation(db).indexed_through)
+
+    def shots(self) -> list[tuple[Shot, Position]]:
+        """When and where references were taken, for those that name their camera and time."""
+        with self._folder.reading() as db:
+            return catalogue.list_shots(db)
 
     def picture(self, photo_id: str) -> bytes | None:
         """The stored JPEG of a reference, or None if there is no such reference."""

@@ -1,17 +1,19 @@
 """The entry point: the list of commands, and what errors do to the exit status."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
 
 from photolocate.errors import PhotolocateError
-from photolocate_service.cli import evaluate, index, library, locate, service
+from photolocate_service.cli import evaluate, geotag, index, library, locate, service
 from photolocate_service.cli.console import tell
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 app.command()(index.index)
 app.command()(locate.locate)
+app.command()(geotag.geotag)
 app.command()(evaluate.evaluate)
 app.command()(library.info)
 app.command("list")(library.list_photos)
@@ -38,6 +40,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Tables are UTF-8, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="photolocate")
     except PhotolocateError as error:

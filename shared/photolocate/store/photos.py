@@ -7,6 +7,7 @@ from sqlite3 import Connection
 from typing import Literal
 
 from photolocate.geo import Position
+from photolocate.inputs.exif import Shot
 from photolocate.inputs.geotags import Geotag
 from photolocate.result import Reference
 
@@ -118,7 +119,7 @@ def remember_shot(db: Connection, photo_id: str, camera: str, taken_s: float) ->
     db.execute(query, [camera, taken_s, photo_id])
 
 
-def list_shots(db: Connection) -> list[tuple[str, float, Position]]:
+def list_shots(db: Connection) -> list[tuple[Shot, Position]]:
     """The camera, time and position of each reference whose file gave all three."""
     rows = db.execute("SELECT camera, taken_s, lat, lon FROM shots JOIN photos USING (number)")
-    return [(camera, taken_s, Position(lat, lon)) for camera, taken_s, lat, lon in rows]
+    return [(Shot(camera, taken_s), Position(lat, lon)) for camera, taken_s, lat, lon in rows]

@@ -1,18 +1,11 @@
-"""Scoring a library against photos whose positions are known."""
+"""From guesses and the truth to figures."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mean, median
 
-from photolocate.errors import InputError
 from photolocate.geo import Position, distance_m, unit_vectors
-from photolocate.inputs.pictures import read_file
-from photolocate.inputs.positions import embedded_position
-from photolocate.inputs.source import Source, printable
-from photolocate.inputs.sources import Sources, find_photos
-from photolocate.library import Library
-from photolocate.progress import Progress, no_progress, tracked
-from photolocate.result import DEFAULT_MIN_CONFIDENCE, Match, Result, check_min_confidence
+from photolocate.result import Match, Reference, Result
 
 RIGHT_M = 100
 RECALL_M = 25
@@ -20,11 +13,12 @@ RECALL_M = 25
 
 @dataclass(frozen=True)
 class Trial:
-    """A query's best guess beside the truth. `place` is None unless answers are judged by it."""
+    """A query's best guess beside the truth."""
 
     result: Result
     position: Position | None
     place: str | None
+    is_landmark: bool = False  # Then a guess is judged by its place, not by its distance.
 
     def error_m(self, guess: Result | Match) -> float:
         if self.position is None or guess.lat is None or guess.lon is None:
@@ -32,7 +26,9 @@ class Trial:
         return float(distance_m(unit_vectors(*self.position), unit_vectors(guess.lat, guess.lon)))
 
     def is_right(self, guess: Result | Match, limit_m: float = RIGHT_M) -> bool:
-        return guess.place == self.place if self.place else self.error_m(guess) <= limit_m
+        if self.is_landmark or self.position is None:
+            return guess.place == self.place
+        return self.error_m(guess) <= limit_m
 
 
 @dataclass(frozen=True)
@@ -57,40 +53,23 @@ class Evaluation:
     failed: list[str]
 
 
-def evaluate(
-    library: Library,
-    queries: Sources,
-    unknown: Sources = (),
-    *,
-    min_confidence: float = DEFAULT_MIN_CONFIDENCE,
-    jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> Evaluation:
-    """Locate `queries`, and `unknown` photos of places that the library lacks, and score both."""
-    check_min_confidence(min_confidence)
-    labelled = any(reference.place for reference in library.references())
-    truths, failed = [], []
-    for source in find_photos(queries):
-        try:
-            truths.append((source.path, *_truth(source, labelled)))
-        except InputError as error:
-            failed.append(f"{printable(source.path)}: {error}")
-    if not truths:
-        raise InputError(
-            f"there is no query to score: {failed[0] if failed else 'no photos found'}"
-        )
-    paths = [path for path, *_ in truths] + [source.path for source in find_photos(unknown)]
-    guesses = library.locate_many(paths, min_confidence=0, jobs=jobs)
-    results = list(tracked(guesses, progress, "Locating", len(paths)))
-    failed += [result.error for result in results if result.error]
-    trials = [Trial(r, at, place) for r, (_, at, place) in zip(results, truths, strict=False)]
-    strangers = [result for result in results[len(truths) :] if not result.error]
-    return score([t for t in trials if not t.result.error], strangers, min_confidence, failed)
+def landmarks(references: Iterable[Reference]) -> set[str]:
+    """The places whose references all share one position. Other labels may be of any size."""
+    positions: dict[str, set[Position]] = {}
+    for reference in references:
+        if reference.place:
+            positions.setdefault(reference.place, set()).add(Position(reference.lat, reference.lon))
+    return {place for place, found in positions.items() if len(found) == 1}
 
 
 def score(
     trials: Sequence[Trial], strangers: Sequence[Result], min_confidence: float, failed: list[str]
 ) -> Evaluation:
+    """Photos that could not be read join `failed`, and count in no figure."""
+    failed = failed + [r.error for r in [*(t.result for t in trials), *strangers] if r.error]
+    trials = [trial for trial in trials if not trial.result.error]
+    strangers = [result for result in strangers if not result.error]
+
     def confident(result: Result) -> bool:
         return result.status == "located" and result.confidence >= min_confidence
 
@@ -103,7 +82,7 @@ def score(
     by_place: dict[str, list[bool]] = {}
     for trial in trials:
         if trial.place:
-            by_place.setdefault(trial.place, []).append(trial.is_right(trial.result))
+            by_place.setdefault(trial.place, []).append(trial.result.place == trial.place)
     return Evaluation(
         queries=len(trials),
         average_recognition_rate=_share(map(mean, by_place.values())),  # TIP 2015, equation 8
@@ -124,16 +103,6 @@ def score(
         unknown_answered=_share(map(confident, strangers)),
         failed=failed,
     )
-
-
-def _truth(source: Source, labelled: bool) -> tuple[Position | None, str | None]:
-    if source.problem:
-        raise InputError(source.problem)
-    place = source.place if labelled else None
-    position = source.position or embedded_position(read_file(source.path))
-    if not (position or place):
-        raise InputError("no true position; photos with no answer belong under --unknown")
-    return position, place
 
 
 def _share(values: Iterable[float]) -> float | None:
