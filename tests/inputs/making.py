@@ -102,11 +102,12 @@ def takeout(geo=(0.0, 0.0), geo_exif=(0.0, 0.0), title="IMG.jpg"):
     return json.dumps({"title": title, **fields}, ensure_ascii=False, indent=2).encode()
 
 
-def dng(preview, orientation=1, packet=b" "):
+def dng(preview, orientation=1, packet=None):
     """A RAW file whose sensor saw only black, with a JPEG preview."""
     file = io.BytesIO()
     camera = [(271, "s", 0, "Maker"), (272, "s", 0, "Model R"), (274, "H", 1, orientation)]
-    tags = [*camera, (700, "B", len(packet), packet), (50706, "B", 4, (1, 4, 0, 0))]
+    tags = [*camera, (50706, "B", 4, (1, 4, 0, 0))]
+    tags += [(700, "B", len(packet), packet)] if packet else []
     with tifffile.TiffWriter(file) as tiff:
         tiff.write(
             iter([encoded(preview, quality=90)]),

@@ -5,7 +5,7 @@ import pytest
 
 from photolocate.geo import distance_m, unit_vectors
 from photolocate.inputs.sources import find_photos
-from tests.inputs.making import encoded, exif_block, jpeg, noise, positions, put, retagged, xmp
+from tests.inputs.making import encoded, exif_block, jpeg, noise, put, retagged, xmp
 from tests.support import LUND, REFERENCES
 
 
@@ -26,7 +26,12 @@ def test_what_is_not_a_photo_is_passed_over(tmp_path):
 
 
 def test_an_unchanged_collection_is_scanned_without_opening_a_file(library, tmp_path, monkeypatch):
-    files = {"a.jpg": jpeg((1, 2)), "b.jpg": jpeg(seed=1), "c.jpg": jpeg(seed=2), "c.xmp": xmp(3, 4)}
+    files = {
+        "a.jpg": jpeg((1, 2)),
+        "b.jpg": jpeg(seed=1),
+        "c.jpg": jpeg(seed=2),
+        "c.xmp": xmp(3, 4),
+    }
     folder = put(tmp_path / "photos", files)
     library.add(folder)
     version = library.info().version

@@ -71,6 +71,7 @@ def test_220_megapixel_panoramas_are_read_within_the_cap(demo_library, tmp_path)
     assert under_the_cap(demo_library, *photos) == ["unknown"] * 3
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [17_400, 60_000])
 def test_a_declared_size_over_the_limit_is_refused_from_the_header(side):
     for data in declaring(side).values():

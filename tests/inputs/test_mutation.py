@@ -13,7 +13,17 @@ from photolocate.geotag.writing import write
 from photolocate.inputs.pictures import grey_picture, stored_picture
 from photolocate.inputs.positions import read_metadata
 from tests.inputs.making import (
-    HEIC, contents, dng, encoded, exif_block, jpeg, noise, positions, put, takeout, xmp
+    HEIC,
+    contents,
+    dng,
+    encoded,
+    exif_block,
+    jpeg,
+    noise,
+    positions,
+    put,
+    takeout,
+    xmp,
 )
 from tests.support import LUND
 

@@ -12,7 +12,18 @@ from photolocate.inputs.coordinates import parse_position
 from photolocate.inputs.pictures import stored_picture
 from photolocate.inputs.positions import embedded_position, read_metadata
 from tests.inputs.making import (
-    dng, encoded, exif_block, exiftool_writes, gps_tags, jpeg, needs_exiftool, noise, positions, put, xmp, HEIC
+    HEIC,
+    dng,
+    encoded,
+    exif_block,
+    exiftool_writes,
+    gps_tags,
+    jpeg,
+    needs_exiftool,
+    noise,
+    positions,
+    put,
+    xmp,
 )
 
 NO_NUMBER = IFDRational(0, 0)
@@ -59,7 +70,10 @@ def test_xmp_is_read_wherever_it_is_kept(tmp_path, lon, attributes):
         "a.jpg": encoded(noise(), xmp=packet),
         "b.png": encoded(noise(), "PNG", pnginfo=text),
         "c.dng": dng(noise(), packet=packet),
-        **{"d.jpg": jpeg(), "d.xmp": packet, "e.JPG": jpeg(), "e.jpg.XMP": packet},
+        "d.jpg": jpeg(),
+        "d.xmp": packet,
+        "e.JPG": jpeg(),
+        "e.jpg.XMP": packet,
     }
     found = list(positions(put(tmp_path, files)).values())
     assert found == [pytest.approx((53.4, -3.0906), abs=5e-5)] * 5
@@ -68,7 +82,9 @@ def test_xmp_is_read_wherever_it_is_kept(tmp_path, lon, attributes):
 @needs_exiftool
 @pytest.mark.parametrize("group", ["EXIF", "XMP"])
 def test_what_exiftool_writes_is_read(tmp_path, group):
-    files = {f"a.{kind}": encoded(noise(), kind) for kind in ("jpeg", "png", "webp", "tiff", "avif")}
+    files = {
+        f"a.{kind}": encoded(noise(), kind) for kind in ("jpeg", "png", "webp", "tiff", "avif")
+    }
     put(tmp_path, files | {"b.heic": HEIC.read_bytes(), "c.dng": dng(noise())})
     tags = f"-{group}:GPSLatitude*=-33.8568", f"-{group}:GPSLongitude*=-70.6483"
     exiftool_writes("-m", *tags, tmp_path)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from photolocate.errors import InputError
 from photolocate.inputs.sources import find_photos
-from tests.inputs.making import jpeg, needs_exiftool, positions, put
+from tests.inputs.making import jpeg, needs_exiftool, put
 
 CLEAN = "path,lat,lon,place\ntrip/café.jpg,51.759,-1.2578,Malmö\nb.jpg,-33.5,0,\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace("51.", "51,").replace("1.2", "1,2").replace(".5", ",5")
@@ -47,7 +47,9 @@ def read(folder, text):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_table_as_people_save_it_reads_as_the_clean_one(tmp_path, variant):
-    assert [(s.path, s.position, s.place, s.problem) for s in read(tmp_path, VARIANTS[variant])] == [
+    assert [
+        (s.path, s.position, s.place, s.problem) for s in read(tmp_path, VARIANTS[variant])
+    ] == [
         (tmp_path / "trip/café.jpg", (51.759, -1.2578), "Malmö", None),
         (tmp_path / "b.jpg", (-33.5, 0), None, None),
     ]
@@ -98,13 +100,20 @@ def test_a_bad_row_is_named_and_the_others_go_on(tmp_path, row, cause):
     assert (bad.position, good.position) == (None, (3, 4))
 
 
+def test_one_column_may_hold_both_unless_its_commas_are_ambiguous(tmp_path):
+    text = "path;GPSPosition\na.jpg;51.7, 1.2\nb.jpg;51.7 1.2\nc.jpg;51,7 1,2\n"
+    a, b, c = read(tmp_path, text)
+    assert (a.position, b.position, c.position) == ((51.7, 1.2), (51.7, 1.2), None)
+    assert "decimal commas" in c.problem
+
+
 def test_a_name_in_another_case_finds_its_file(tmp_path):
     put(tmp_path, {"IMG_1.JPG": jpeg((1, 2))})
     assert read(tmp_path, "path\nimg_1.jpg\n")[0].path == tmp_path / "IMG_1.JPG"
 
 
 @needs_exiftool
-@pytest.mark.parametrize("options", [[], ["-n"], ["-G"], ["-gps:all"], ["-c", "%.6f"]])
+@pytest.mark.parametrize("options", [[], ["-n"], ["-G"], ["-a", "-gps:all"], ["-c", "%.6f"]])
 def test_a_table_that_exiftool_made_is_read(tmp_path, options):
     put(tmp_path, {"a.jpg": jpeg((-33.5, -70.25)), "b.jpg": jpeg()})
     command = ["exiftool", "-csv", *options, "a.jpg", "b.jpg"]

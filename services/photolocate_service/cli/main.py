@@ -2,12 +2,13 @@
 
 import io
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
 from photolocate.errors import PhotolocateError
-from photolocate_service.cli import evaluate, geotag, index, library, locate, service
+from photolocate_service.cli import evaluate, geotag, index, library, locate, service, submit
 from photolocate_service.cli.console import tell
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
@@ -19,7 +20,11 @@ app.command()(library.info)
 app.command("list")(library.list_photos)
 app.command()(library.remove)
 app.command()(index.rebuild)
-app.add_typer(service.commands)
+app.command()(service.serve)
+app.command()(submit.submit)
+app.command()(submit.dead_letters)
+app.command()(submit.retry)
+app.command()(service.demo)
 
 
 def _show_version(wanted: bool) -> None:
@@ -42,6 +47,8 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Tables are UTF-8, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8")
+    # Damage is either harmless or reported with the file's name, which Pillow's warnings lack.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
         app(prog_name="photolocate")
     except PhotolocateError as error:

@@ -1,16 +1,15 @@
 """One version of a library, as the four stages see it."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-
-import numpy as np
+from functools import cached_property, lru_cache, partial
 
 from photolocate.extract.features import Codebooks
+from photolocate.geo import Area
 from photolocate.methods import Method
 from photolocate.search.segment import Segment
-from photolocate.search.shelf import Shelf, by_cluster
+from photolocate.search.shelf import Shelf, by_cluster, count_by_cluster
 from photolocate.selection.clusters import Clusters
 from photolocate.store.arrays import map_arrays
 from photolocate.store.folder import Folder
@@ -36,10 +35,22 @@ class Snapshot:
     def cluster_shelves(self) -> dict[int, list[Shelf]]:
         return by_cluster(self.shelves.values())
 
-    @cached_property
+    @property
     def clusters(self) -> Clusters:
-        assert self.codebooks is not None
-        return _count_clusters(self.codebooks, self.shelves.values())
+        return self.clusters_within(None)
+
+    @cached_property
+    def clusters_within(self) -> Callable[[Area | None], Clusters]:
+        """The clusters, counting only their photos inside an area."""
+        return lru_cache(16)(partial(_count_clusters, self.codebooks, self.shelves))
+
+
+def _count_clusters(
+    codebooks: Codebooks | None, shelves: Mapping[str, Shelf], area: Area | None
+) -> Clusters:
+    assert codebooks is not None
+    centres = codebooks.cluster_centres
+    return Clusters(centres, count_by_cluster(shelves.values(), area, len(centres)))
 
 
 def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
@@ -67,13 +78,6 @@ def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
                     shelf = Shelf(record.cluster, segment, references)
             shelves[record.name] = shelf
     return Snapshot(version, edits, live.folder, live.method, codebooks, shelves)
-
-
-def _count_clusters(codebooks: Codebooks, shelves: Iterable[Shelf]) -> Clusters:
-    photos = np.zeros(len(codebooks.cluster_centres), np.int32)
-    for shelf in shelves:
-        photos[shelf.cluster] += np.count_nonzero(shelf.alive)
-    return Clusters(codebooks.cluster_centres, photos)
 
 
 def _allow_open_files(count: int) -> None:
