@@ -35,6 +35,10 @@ def distance_m(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.flo
     return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.minimum(half_chord, 1)))
 
 
+def apart_m(a: Position, b: Position) -> float:
+    return float(distance_m(unit_vectors(*a), unit_vectors(*b)))
+
+
 def mean_position(vectors: NDArray[np.float64], weights: NDArray[np.float64]) -> Position:
     """The weighted mean, to a centimetre. Right across longitude 180 and at the poles."""
     x, y, z = weights @ vectors

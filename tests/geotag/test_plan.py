@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from PIL import Image
 
-from photolocate.geo import distance_m, unit_vectors
+from photolocate.geo import apart_m
 from photolocate.geotag.plan import propose
 from photolocate.geotag.proposal import Rules
 from photolocate.geotag.writing import write
@@ -33,10 +33,6 @@ def timed(photo, seconds):
     return retagged(photo, time=clock(seconds))
 
 
-def away_m(a, b):
-    return distance_m(unit_vectors(*a), unit_vectors(*b))
-
-
 @pytest.fixture
 def plan(demo_library, photos):
     def run(files, library=demo_library, **rules):
@@ -50,7 +46,7 @@ def test_only_confident_and_precise_matches_are_proposed(plan):
     files = {"lund.jpg": LUND.read_bytes(), "petra.jpg": PETRA.read_bytes()}
     lund, petra = plan(files).values()
     assert (lund.status, lund.basis, lund.near) == ("proposed", "match", "Lund, Sweden")
-    assert away_m(lund.position, positions(TRUTH)["query/photo-01.jpg"]) < lund.radius_m
+    assert apart_m(lund.position, positions(TRUTH)["query/photo-01.jpg"]) < lund.radius_m
     assert (petra.status, petra.position) == ("unknown", None)
     narrow = plan(files, max_radius_m=lund.radius_m - 1)["lund"]
     assert (narrow.status, narrow.position) == ("imprecise", None)
@@ -63,7 +59,7 @@ def test_the_walk_is_filled_in_between_its_tagged_photos(plan, empty_library):
     for n in WALK.keys() - tagged:
         proposal = found[str(n)]
         assert (proposal.status, proposal.basis, proposal.confidence) == ("proposed", "time", None)
-        assert away_m(proposal.position, WALK[n]) < min(proposal.radius_m, 25)
+        assert apart_m(proposal.position, WALK[n]) < min(proposal.radius_m, 25)
 
 
 def test_a_photo_between_two_matches_gets_a_wider_radius_than_theirs(plan):
@@ -71,7 +67,7 @@ def test_a_photo_between_two_matches_gets_a_wider_radius_than_theirs(plan):
     before, between, after = plan(files).values()
     assert (before.basis, between.basis, after.basis) == ("match", "time", "match")
     assert between.radius_m > max(before.radius_m, after.radius_m)
-    assert away_m(between.position, WALK[10]) < 15
+    assert apart_m(between.position, WALK[10]) < 15
 
 
 def test_the_librarys_references_lend_their_times(plan, library, tmp_path):
@@ -100,7 +96,7 @@ def test_when_a_tagged_photo_places_another(plan, files, rules, status):
 
 def test_positions_by_time_are_interpolated_across_longitude_180(plan):
     files = {"a.jpg": wall(0, (1, 179.9998)), "b.jpg": wall(20), "c.jpg": wall(40, (1, -179.9998))}
-    assert away_m(plan(files)["b"].position, (1, 180)) < 1
+    assert apart_m(plan(files)["b"].position, (1, 180)) < 1
 
 
 def test_estimates_place_no_other_photo_in_this_run_or_the_next(plan, library):
@@ -116,6 +112,13 @@ def test_a_match_that_needs_impossible_travel_is_doubted(plan, seconds, status):
     assert (berlin.status, bool(berlin.position)) == (status, status == "proposed")
 
 
+def test_time_does_not_place_a_photo_that_probably_shows_somewhere_else(plan):
+    blurred = Image.open(LUND).resize((160, 120))
+    files = {"a.jpg": wall(0, (48, 2)), "b.jpg": encoded(blurred, exif=exif_block(time=clock(9)))}
+    found = plan(files, min_confidence=1)["b"]
+    assert (found.status, found.basis, found.position) == ("doubted", "time", None)
+
+
 def test_of_matches_that_contradict_each_other_only_a_majority_stands(plan):
     pair = {"a.jpg": timed(LUND, 0), "b.jpg": timed(BERLIN, 30), "c.jpg": wall(40)}
     assert [p.status for p in plan(pair).values()] == ["doubted", "doubted", "unknown"]
@@ -127,5 +130,5 @@ def test_of_matches_that_contradict_each_other_only_a_majority_stands(plan):
 def test_overwrite_corrects_a_mistagged_reference_by_the_others(plan, library, photos):
     library.add(put(photos, {"wrong.jpg": step(10, (48, 2)), "wall.jpg": wall(0, (1, 1), camera="B")}))
     found = plan({}, library, overwrite=True)
-    assert away_m(found["wrong"].position, WALK[10]) < 25
+    assert apart_m(found["wrong"].position, WALK[10]) < 25
     assert found["wall"].status == "tagged"

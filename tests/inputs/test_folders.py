@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from photolocate.geo import distance_m, unit_vectors
+from photolocate.geo import apart_m
 from photolocate.inputs.sources import find_photos
 from tests.inputs.making import encoded, exif_block, jpeg, noise, put, retagged, xmp
 from tests.support import LUND, REFERENCES
@@ -65,4 +65,4 @@ def test_references_are_averaged_on_the_sphere(library, tmp_path, first, second,
     files = {p.name: retagged(p, (first, second)[n % 2]) for n, p in enumerate(lund)}
     assert library.add(put(tmp_path / "moved", files)).updated == len(lund)
     result = library.locate(LUND)
-    assert distance_m(unit_vectors(result.lat, result.lon), unit_vectors(*between)) < 5.2
+    assert apart_m((result.lat, result.lon), between) < 5.2

@@ -12,6 +12,7 @@ from photolocate.errors import InputError
 from photolocate.geotag.proposal import (
     MATCH_RADIUS_M,
     MAX_MINUTES,
+    MIN_CONFIDENCE,
     TIME_RADIUS_M,
     Proposal,
     Rules,
@@ -19,7 +20,6 @@ from photolocate.geotag.proposal import (
 )
 from photolocate.inputs.source import printable
 from photolocate.outputs.formats import Format, Row, write_rows
-from photolocate.result import DEFAULT_MIN_CONFIDENCE
 from photolocate_service.cli import options
 from photolocate_service.cli.console import exit_if_any_failed, shown_progress, tell
 
@@ -50,7 +50,7 @@ def geotag(
     sidecar_name: Annotated[
         SidecarName, Option(help="Name new sidecars IMG.jpg.xmp (full) or IMG.xmp.")
     ] = SidecarName.FULL,
-    min_confidence: options.MinConfidence = DEFAULT_MIN_CONFIDENCE,
+    min_confidence: options.MinConfidence = MIN_CONFIDENCE,
     max_radius: Annotated[
         int | None,
         Option(

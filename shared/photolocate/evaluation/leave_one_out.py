@@ -16,6 +16,7 @@ from photolocate.search.shelf import Scope
 from photolocate.vote.verdict import to_result
 
 MISTAGGED_M = 2 * RIGHT_M  # Beyond the answer's radius. Both the tag and the answer may be off.
+CLEARED = 0.5  # The confidence at which references around its own position bear a tag out.
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def evaluate_self(
         if (away_m := trial.error_m(result)) <= MISTAGGED_M + (result.radius_m or 0):
             return trial, None
         # A mistagged photo draws its true neighbours away, but they still have one another.
-        if among_others(reference, Area(*position, MISTAGGED_M / 1000)).confidence >= 0.5:
+        if among_others(reference, Area(*position, MISTAGGED_M / 1000)).confidence >= CLEARED:
             return trial, None
         return trial, Suspect(
             **vars(reference),

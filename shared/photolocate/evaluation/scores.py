@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mean, median
 
-from photolocate.geo import Position, distance_m, unit_vectors
+from photolocate.geo import Position, apart_m
 from photolocate.result import Match, Reference, Result
 
 RIGHT_M = 100
@@ -23,7 +23,7 @@ class Trial:
     def error_m(self, guess: Result | Match) -> float:
         if self.position is None or guess.lat is None or guess.lon is None:
             return float("inf")
-        return float(distance_m(unit_vectors(*self.position), unit_vectors(guess.lat, guess.lon)))
+        return apart_m(self.position, Position(guess.lat, guess.lon))
 
     def is_right(self, guess: Result | Match, limit_m: float = RIGHT_M) -> bool:
         if self.is_landmark or self.position is None:

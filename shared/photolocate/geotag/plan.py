@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from photolocate.errors import InputError
 from photolocate.gazetteer import nearest_town
-from photolocate.geo import Position
-from photolocate.geotag.proposal import Proposal, Rules
+from photolocate.geo import Position, apart_m
+from photolocate.geotag.proposal import MATCH_RADIUS_M, Proposal, Rules
 from photolocate.geotag.timeline import Fix, Timeline, impossible_travel
 from photolocate.inputs.exif import Shot
 from photolocate.inputs.files import read_file
@@ -21,12 +21,15 @@ from photolocate.search.shelf import Scope
 from photolocate.store.snapshot import Snapshot
 from photolocate.vote.verdict import to_result
 
+LIKELY = 0.5  # A guess this confident is not written, but no photo is placed against it by time.
+
 
 @dataclass(frozen=True)
 class _Examined:
     proposal: Proposal
     shot: Shot | None = None
     own: Position | None = None  # The position that it has, unless that is an estimate.
+    guess: Position | None = None
 
     @property
     def match(self) -> Fix | None:
@@ -68,21 +71,22 @@ def _examine(source: Source, snapshot: Snapshot, rules: Rules) -> _Examined:
         metadata = read_metadata(data)
         geotag = source_geotag(source, metadata)
         own = geotag.position if geotag and not geotag.is_estimate else None
-        kept = _Examined(Proposal(source, "tagged"), metadata.shot(), own)
+        note = "by its table, which --from would write" if source.position else None
+        kept = _Examined(Proposal(source, "tagged", note=note), metadata.shot(), own)
         if geotag and not rules.overwrite:
             return kept
         # A tagged photo may be a reference, and would only be given its own position back.
         scope = Scope(without_id=stored_picture(data).id if geotag else None)
-        result = to_result(locate(data, snapshot, scope), None, rules.min_confidence)
+        result = to_result(locate(data, snapshot, scope), None, min(LIKELY, rules.min_confidence))
     except InputError as error:
         return _Examined(Proposal.failed(source, error))
+    guess = None if result.lat is None or result.lon is None else Position(result.lat, result.lon)
     proposal = Proposal(source, "unknown", confidence=result.confidence)
-    if result.lat is not None and result.lon is not None:
-        position = Position(result.lat, result.lon)
-        proposal = Proposal(source, "proposed", position, result.radius_m, result.confidence)
+    if guess and result.confidence >= rules.min_confidence:
+        proposal = Proposal(source, "proposed", guess, result.radius_m, result.confidence)
         proposal = replace(proposal, basis="match", place=result.place, near=result.near)
         proposal = _if_precise(proposal, rules)
-    return kept if own and not proposal.position else replace(kept, proposal=proposal)
+    return kept if own and not proposal.position else replace(kept, proposal=proposal, guess=guess)
 
 
 def _if_precise(proposal: Proposal, rules: Rules) -> Proposal:
@@ -110,4 +114,6 @@ def _by_time(photo: _Examined, trusted: Timeline, rules: Rules) -> Proposal:
     if not (fix := trusted.estimate(photo.shot, 60 * rules.max_minutes)):
         return photo.proposal
     proposal = Proposal(photo.proposal.source, "proposed", fix.position, fix.radius_m, basis="time")
+    if photo.guess and apart_m(photo.guess, fix.position) > fix.radius_m + MATCH_RADIUS_M:
+        return proposal.withheld("doubted", "it looks like another place than its time suggests")
     return _if_precise(replace(proposal, near=nearest_town(*fix.position)), rules)

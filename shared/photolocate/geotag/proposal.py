@@ -7,8 +7,9 @@ from typing import Any, Literal, Self
 from photolocate.errors import InputError
 from photolocate.geo import Position
 from photolocate.inputs.source import Source, printable
-from photolocate.result import DEFAULT_MIN_CONFIDENCE, check_min_confidence
+from photolocate.result import check_min_confidence
 
+MIN_CONFIDENCE = 0.9  # Stricter than for `locate`: a written position outlives any doubt about it.
 MATCH_RADIUS_M = 100  # What a confidence is the probability of.
 TIME_RADIUS_M = 250  # About three minutes' stroll.
 MAX_MINUTES = 5.0
@@ -26,7 +27,7 @@ class SidecarName(StrEnum):
 class Rules:
     """Which estimates are good enough to write."""
 
-    min_confidence: float = DEFAULT_MIN_CONFIDENCE
+    min_confidence: float = MIN_CONFIDENCE
     max_radius_m: int | None = None  # None leaves each basis its own limit.
     max_minutes: float = MAX_MINUTES  # 0 ignores the photos' times.
     overwrite: bool = False

@@ -91,8 +91,8 @@ def _out_of_reach(fix: Fix, others: list[Fix]) -> list[Fix]:
 
 def _travel_m(fix: Fix, others: list[Fix]) -> NDArray[np.float64]:
     """The least distance to each of the others, allowing for the error of both."""
-    apart_m = distance_m(unit_vectors(*fix.position), _vectors(others))
-    return np.maximum(0, apart_m - [fix.radius_m + other.radius_m for other in others])
+    away_m = distance_m(unit_vectors(*fix.position), _vectors(others))
+    return np.maximum(0, away_m - [fix.radius_m + other.radius_m for other in others])
 
 
 def _vectors(fixes: list[Fix]) -> NDArray[np.float64]:
