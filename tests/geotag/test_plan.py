@@ -128,7 +128,9 @@ def test_of_matches_that_contradict_each_other_only_a_majority_stands(plan):
 
 
 def test_overwrite_corrects_a_mistagged_reference_by_the_others(plan, library, photos):
-    library.add(put(photos, {"wrong.jpg": step(10, (48, 2)), "wall.jpg": wall(0, (1, 1), camera="B")}))
+    library.add(
+        put(photos, {"wrong.jpg": step(10, (48, 2)), "wall.jpg": wall(0, (1, 1), camera="B")})
+    )
     found = plan({}, library, overwrite=True)
     assert apart_m(found["wrong"].position, WALK[10]) < 25
     assert found["wall"].status == "tagged"

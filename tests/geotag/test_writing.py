@@ -139,6 +139,7 @@ def test_real_cameras_maker_notes_and_thumbnails_survive(tag, photos, datasets, 
         ("a.heic", HEIC.read_bytes(), "HEIF"),
         ("a.jpg", encoded(noise(), exif=EXIF.ljust(65_500, b"\0")), "full"),
         ("a.jpg", encoded(noise(), xmp=xmp(1, 2)), "embedded XMP"),
+        ("a.tif", IN_PLACE["pages.tif"].replace(b"\x1c\x01\x03\0", b"\x03\x01\x03\0"), "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

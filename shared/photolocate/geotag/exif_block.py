@@ -21,7 +21,7 @@ _STALE = GPS.GPSStatus, GPS.GPSDOP, GPS.GPSMapDatum, GPS.GPSHPositioningError
 
 
 def gps_splices(block: bytes, position: Position, radius_m: int | None) -> list[Splice]:
-    """Raises `struct.error` where the block points outside itself."""
+    """Raises `struct.error` where the block points outside itself, or repeats a tag."""
     order = "<" if block.startswith(b"II") else ">"
     first, following = _directory(block, order, struct.unpack_from(f"{order}I", block, 4)[0])
     gps: dict[int, bytes] = {}
@@ -55,7 +55,10 @@ def _directory(block: bytes, order: str, at: int) -> tuple[dict[int, bytes], byt
     """Its entries by tag, and its link to the next directory, all as they are stored."""
     [count] = struct.unpack_from(f"{order}H", block, at)
     *entries, following = struct.unpack_from(f"{_ENTRY_BYTES}s" * count + "4s", block, at + 2)
-    return {struct.unpack_from(f"{order}H", entry)[0]: entry for entry in entries}, following
+    by_tag = {struct.unpack_from(f"{order}H", entry)[0]: entry for entry in entries}
+    if len(by_tag) < count:  # Readers differ on which one counts, so neither can be dropped.
+        raise struct.error("a tag is listed twice")
+    return by_tag, following
 
 
 def _fields(order: str, position: Position, radius_m: int | None) -> list[tuple[int, int, bytes]]:
