@@ -1,5 +1,6 @@
 """Making libraries and queries out of the photo sets."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count, product
@@ -34,9 +35,17 @@ class CaseMaker:
     def pick(self, sources: list[Source], size: int) -> list[Source]:
         return [sources[n] for n in self.random.permutation(len(sources))[:size]]
 
+    def new_path(self, suffix: str = "") -> Path:
+        return next(self._names).with_suffix(suffix)
+
+    def table(self, sources: list[Source]) -> Path:
+        return write_table(self.new_path(".csv"), sources)
+
+    def copy(self, source: Source) -> Source:
+        return replace(source, path=shutil.copyfile(source.path, self.new_path(".jpg")))
+
     def library(self, references: list[Source]) -> Library:
-        path = next(self._names)
-        return Library.create(path, write_table(path.with_suffix(".csv"), references))
+        return Library.create(self.new_path(), self.table(references))
 
     def case(self, name: str, references: list[Source], queries: list[Source]) -> Case:
         return Case(name, self.library(references), queries)
@@ -53,8 +62,8 @@ class CaseMaker:
         whose scenery should still place them.
         """
         sets = [photo_set("oxford/reference.csv"), photo_set("london/reference.csv")]
-        for (kind, overlay), references, wanted in product(
-            OVERLAYS.items(), [*sets, demo_references()], (2, 3, 12, RECURRING_PHOTOS)
+        for overlay, references, wanted in product(
+            OVERLAYS, [*sets, demo_references()], (2, 3, 12, RECURRING_PHOTOS)
         ):
             thing, *strangers = self.pick(world, 13)
             few = self.pick(references, RECURRING_PHOTOS)
@@ -65,10 +74,10 @@ class CaseMaker:
                 for s in carriers + strangers + self.pick(placeable, 10)
             ]
             clean = [source for source in few if source not in carriers]
-            yield self.case(f"recurring {kind}", pasted[:wanted] + clean, pasted[wanted:])
+            yield self.case(f"recurring in {wanted}", pasted[:wanted] + clean, pasted[wanted:])
 
     def _edited(self, source: Source, picture: Image.Image) -> Source:
-        picture.save(path := next(self._names).with_suffix(".jpg"), quality=92)
+        picture.save(path := self.new_path(".jpg"), quality=92)
         return replace(source, path=path)
 
 

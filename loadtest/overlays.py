@@ -1,11 +1,7 @@
 """Putting the same thing into photos of different places."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-
-Overlay = Callable[[Image.Image, Image.Image, np.random.Generator], Image.Image]
 
 
 def paste_object(
@@ -34,7 +30,7 @@ def add_dashboard(
 
 
 def add_watermark(
-    scene: Image.Image, thing: Image.Image, _random: np.random.Generator
+    scene: Image.Image, thing: Image.Image, random: np.random.Generator
 ) -> Image.Image:
     """The scene with translucent lettering in a corner, beside `thing` as a logo."""
     unit = scene.width // 16
@@ -50,8 +46,4 @@ def add_watermark(
     return marked
 
 
-OVERLAYS: dict[str, Overlay] = {
-    "object": paste_object,
-    "dashboard": add_dashboard,
-    "watermark": add_watermark,
-}
+OVERLAYS = paste_object, add_dashboard, add_watermark

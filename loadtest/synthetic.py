@@ -65,11 +65,10 @@ def build_large_library(
     Each set of `donors` supplies an equal share of the rest, which are scattered over the globe.
     By default they are London's references, and the even rows of the photos with no answer.
     """
-    donors = donors or [
-        photo_set("london/reference.csv"),
-        photo_set("world/photos.csv")[::2] + photo_set("oxford/unknown.csv")[::2],
-    ]
+    donors = donors or [photo_set("london/reference.csv"), unrelated_donors()]
     method, count = choose_method(None, settings), size - len(real)
+    if count < 0 or path.exists():
+        raise ValueError(f"need a new path, and a size of at least the {len(real)} real references")
     folder = Folder(path, create_as=method)
     _store_blanks(folder, count)
     store_photos(folder, real, False, jobs, progress)
@@ -77,6 +76,10 @@ def build_large_library(
     views = [_views(photos, each, method, jobs, progress) for photos in donors]
     _SynthesisingIndexer(folder, jobs, progress, views=views, synthesised=count).update()
     return Library(folder)
+
+
+def unrelated_donors() -> list[Source]:
+    return photo_set("world/photos.csv")[::2] + photo_set("oxford/unknown.csv")[::2]
 
 
 def _store_blanks(folder: Folder, count: int) -> None:

@@ -1,10 +1,13 @@
-"""Array types, and the decorator that compiles a kernel for them."""
+"""Array types, the decorator that compiles a kernel for them, and two processor instructions."""
 
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -43,3 +46,23 @@ def kernel(*arguments: str) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
         error_model="numpy",
     )
     return cast("Callable[[Callable[_P, _R]], Callable[_P, _R]]", compiler)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count_bits(_context: Any, _value: Any) -> Any:
+    return numba.int64(numba.uint64), lambda _c, builder, _s, values: builder.ctpop(values[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_context: Any, array: Any, _index: Any) -> Any:
+    """Start loading an element of a flat array. An index past the end is harmless."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # To read, to keep close, as data.
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, *flags])
+
+    return numba.void(array, numba.int64), generate

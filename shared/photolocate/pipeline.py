@@ -1,5 +1,7 @@
 """The four stages, in order. The service runs the same four, one deployment each."""
 
+from collections.abc import Callable
+
 from photolocate.extract.descriptors import Describer
 from photolocate.extract.features import Features, extract_features
 from photolocate.extract.working_picture import working_picture
@@ -11,16 +13,7 @@ from photolocate.selection.clusters import select_clusters
 from photolocate.store.snapshot import Snapshot
 from photolocate.vote.verdict import Verdict, first_verdict, vote
 
-
-def locate(photo: Photo, snapshot: Snapshot, scope: Scope) -> Verdict:
-    """Search with the photo upright and, while the vote is unsure, turned."""
-    describer = Describer(working_picture(photo, snapshot.method), snapshot.method)
-    verdict = first_verdict(snapshot.method)
-    while snapshot.codebooks and (attempt := verdict.next_attempt):
-        views = extract_features(describer, attempt, snapshot.codebooks)
-        candidates = [select_and_search(view, snapshot, attempt.method, scope) for view in views]
-        verdict = vote(candidates, verdict)
-    return verdict
+Search = Callable[[Features, Snapshot, Method, Scope], Candidates]
 
 
 def select_and_search(
@@ -29,3 +22,16 @@ def select_and_search(
     budget = scope.budget(method.candidates)
     clusters = select_clusters(view.global_feature, snapshot.clusters, budget)
     return search_groups(view, clusters, snapshot.cluster_shelves, method, scope)
+
+
+def locate(
+    photo: Photo, snapshot: Snapshot, scope: Scope, search: Search = select_and_search
+) -> Verdict:
+    """Search with the photo upright and, while the vote is unsure, turned."""
+    describer = Describer(working_picture(photo, snapshot.method), snapshot.method)
+    verdict = first_verdict(snapshot.method)
+    while snapshot.codebooks and (attempt := verdict.next_attempt):
+        views = extract_features(describer, attempt, snapshot.codebooks)
+        candidates = [search(view, snapshot, attempt.method, scope) for view in views]
+        verdict = vote(candidates, verdict)
+    return verdict

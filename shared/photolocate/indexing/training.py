@@ -1,6 +1,7 @@
 """Training codebooks on a sample of a library's own photos."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 import cv2
 import faiss
@@ -25,9 +26,10 @@ MAX_VECTORS = 800_000
 MIN_VECTORS = 25_000  # A smaller sample is topped up with drawn pictures.
 PROJECTION_SAMPLE = 20_000
 WHITENING = 0.25
-GLOBAL_CENTRES = 32
+GLOBAL_CENTRES = 128
+FEW_GLOBAL_CENTRES = 32  # For a library that will be searched whole until it next retrains.
 GLOBAL_DIMENSIONS = 128
-GLOBAL_PROJECTION_SAMPLE = 768
+GLOBAL_PROJECTION_SAMPLE = 3000
 
 
 def train_codebooks(
@@ -53,11 +55,13 @@ def train_codebooks(
     vocabulary, assigned = _train_vocabulary(vectors, int(words), random, jobs)
     owners = np.repeat(np.arange(len(chosen)), [len(photo) for photo in chosen])
 
-    centres = _k_means(projection(few), GLOBAL_CENTRES, 8)
-    aggregated = np.array([aggregate(projection(photo), centres) for photo in padded])
-    to_global = _principal_axes(aggregated[:GLOBAL_PROJECTION_SAMPLE], GLOBAL_DIMENSIONS)
-    features = [to_global(aggregated[: max(len(sample), 1)])]
-    features += [to_global(aggregate(projection(photo), centres)[None]) for photo in others]
+    selective = 2 * photos > method.candidates
+    centres = _k_means(projection(few), GLOBAL_CENTRES if selective else FEW_GLOBAL_CENTRES, 8)
+    aggregated = (aggregate(projection(photo), centres) for photo in chain(padded, others))
+    first = np.array(list(islice(aggregated, GLOBAL_PROJECTION_SAMPLE)))
+    to_global = _principal_axes(first, GLOBAL_DIMENSIONS)
+    real = np.delete(first, slice(max(len(sample), 1), len(padded)), axis=0)
+    features = [to_global(real), *(to_global(row[None]) for row in aggregated)]
     clusters = _k_means(np.concatenate(features), cluster_count(photos, method), 15, spherical=True)
     idf = _idf(assigned, owners, len(vocabulary.centres))
     return Codebooks(projection, vocabulary, idf, centres, to_global, clusters)
@@ -80,9 +84,15 @@ def _drawn_picture(random: np.random.Generator) -> Bytes:
 def _principal_axes(rows: Floats, count: int) -> Projection:
     """PCA with partial whitening."""
     mean = rows.mean(axis=0)
-    _, spread, axes = np.linalg.svd(rows - mean, full_matrices=False)
-    variance = spread[:count] ** 2 / (spread[0] ** 2 + 1e-12)
-    matrix = np.ascontiguousarray(axes[:count].T / (variance + 1e-3) ** WHITENING, np.float32)
+    centred = rows - mean
+    if len(rows) < rows.shape[1]:  # The same axes, from the smaller of the two products.
+        values, mixtures = np.linalg.eigh(centred @ centred.T)
+        axes = centred.T @ mixtures[:, -count:]
+        axes /= np.linalg.norm(axes, axis=0) + 1e-3
+    else:
+        values, axes = np.linalg.eigh(centred.T @ centred)
+    variance = np.maximum(values[-count:], 0) / (values[-1] + 1e-12)
+    matrix = np.ascontiguousarray(axes[:, -count:] / (variance + 1e-3) ** WHITENING, np.float32)
     return Projection(matrix, -mean @ matrix)
 
 

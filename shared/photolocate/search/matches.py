@@ -1,17 +1,27 @@
 """Looking a query's words up in one segment."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
-import numba
 import numpy as np
-from numba.extending import intrinsic
+from numpy.typing import NDArray
 
-from photolocate.compiled import Doubles, Floats, Ints, Mask, Signatures, Words, kernel
+from photolocate.compiled import (
+    Doubles,
+    Floats,
+    Ints,
+    Mask,
+    Signatures,
+    Words,
+    count_bits,
+    kernel,
+    prefetch,
+)
 from photolocate.extract.features import Features
 from photolocate.extract.vocabulary import SIGNATURE_BITS
 from photolocate.search.segment import Segment
 
+PREFETCH_LOOKUPS = 12  # A large index is far from the cache, so ask for postings ahead of time.
 HAMMING_SIGMA = 28.0
 LIKENESS = np.exp(-((np.arange(SIGNATURE_BITS + 1, dtype=np.float32) / HAMMING_SIGMA) ** 2))
 
@@ -55,100 +65,113 @@ def match_words(
     share of the likeness of its posting, and of its point within that photo: so a row of identical
     windows counts about once. Each point's summed likeness is added to `point_totals`.
     """
-    capacity = 4096 + 32 * len(allowed)
-    while True:
-        found, values = np.empty((capacity, 3), np.int32), np.empty((capacity, 2), np.float32)
-        count = _scan(
-            lookups.words, lookups.signatures, lookups.idf, lookups.points,
-            segment.words, segment.signatures, segment.groups, segment.group_photos,
-            allowed, max_hamming, found, values,
-        )  # fmt: skip
-        if count <= capacity:
-            return WordMatches(*_by_photo(found[:count], values, len(allowed), point_totals))
-        capacity = count
+    asked, count = (lookups.words, lookups.signatures), 4096 + 32 * len(allowed)
+    found = np.empty((0, 3), np.int32)
+    while count > len(found):
+        found = np.empty((count, 3), np.int32)
+        count = _scan(*asked, segment.words, segment.signatures, max_hamming, found)
+    matches = _weigh(
+        found[:count], lookups.idf, lookups.points, segment.groups, segment.group_photos,
+        allowed, point_totals,
+    )  # fmt: skip
+    return WordMatches(*matches)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(_context: Any, _value: Any) -> Any:
-    return numba.int64(numba.uint64), lambda _c, builder, _s, values: builder.ctpop(values[0])
-
-
-@kernel("uint16[:]", "int64", "uint16")
-def _first_posting(words: Words, start: int, word: int) -> int:
-    """The first index from `start` whose word is at least `word`, found by galloping."""
-    step = 16
-    while start + step < len(words) and words[start + step] < word:
-        start += step
-        step *= 2
-    while step > 1:
-        step //= 2
-        start += step * (words[min(start + step, len(words) - 1)] < word)
-    return min(start + (words[min(start, len(words) - 1)] < word), len(words))
+@kernel("uint16[:]", "uint16[:]")
+def _first_postings(words: Words, asked: Words) -> NDArray[np.uint32]:
+    """Like `np.searchsorted`, with the searches in step so that their cache misses overlap."""
+    firsts, size = np.zeros(len(asked), np.uint32), len(words)
+    while size:
+        step = np.uint32((size + 1) // 2)
+        ahead = words[step - 1 :]
+        for n in range(len(asked)):
+            firsts[n] += step * np.uint32(ahead[firsts[n]] < asked[n])
+        size //= 2
+    return firsts
 
 
 @kernel(
-    "uint16[:]", "uint64[:, :]", "float32[:]", "int32[:]",
-    "uint16[:]", "uint64[:, :]", "int32[:]", "int32[:]",
-    "boolean[:]", "int64", "out int32[:, :]", "out float32[:, :]",
+    "uint16[:]", "uint64[:, :]", "uint16[:]", "uint64[:, :]", "int64", "out int32[:, :]"
 )  # fmt: skip
 def _scan(
-    asked: Words, asked_signatures: Signatures, idf: Floats, points: Ints,
-    words: Words, signatures: Signatures, groups: Ints, group_photos: Ints,
-    allowed: Mask, max_hamming: int, found: Ints, values: Floats,
+    asked: Words, asked_signatures: Signatures, words: Words, signatures: Signatures,
+    max_hamming: int, found: Ints,
 ) -> int:  # fmt: skip
-    """Write (photo, point, posting) and (likeness, share of the posting), and count them all."""
-    count = first = posting = 0
-    while first < len(asked) and posting < len(words):
-        word, end = asked[first], first + 1
-        while end < len(asked) and asked[end] == word:
-            end += 1
-        posting = _first_posting(words, posting, word)
-        while posting < len(words) and words[posting] == word:
-            start, total = count, 0.0
-            for n in range(first, end):
-                hamming = _count_bits(asked_signatures[n, 0] ^ signatures[posting, 0])
-                hamming += _count_bits(asked_signatures[n, 1] ^ signatures[posting, 1])
-                if hamming >= max_hamming:
-                    continue
-                photo = group_photos[groups[posting]]
-                if not allowed[photo]:
-                    break
-                if count < len(found):
-                    found[count, 0], found[count, 1], found[count, 2] = photo, points[n], posting
-                    values[count, 0] = idf[n] * LIKENESS[hamming]
-                    total += values[count, 0]
-                count += 1
-            for match in range(start, min(count, len(found))):
-                values[match, 1] = values[match, 0] / total
-            posting += 1
+    """Count all matches. Write those that fit, by posting, as (lookup, posting, distance)."""
+    firsts, halves = _first_postings(words, asked), signatures.reshape(-1)
+    count, first, one = 0, np.uint64(0), np.uint64(1)
+    while first < np.uint64(len(asked)):
+        word, end = asked[first], first
+        while end < np.uint64(len(asked)) and asked[end] == word:
+            soon = firsts[min(np.int64(end) + PREFETCH_LOOKUPS, len(asked) - 1)]
+            prefetch(words, soon)
+            for line in range(3):
+                prefetch(halves, 2 * soon + 8 * line)
+            end += one
+        posting = np.uint64(firsts[first])
+        while posting < np.uint64(len(words)) and words[posting] == word:
+            low, high, n = halves[posting + posting], halves[posting + posting + one], first
+            while n < end:
+                hamming = count_bits(asked_signatures[n, 0] ^ low)
+                hamming += count_bits(asked_signatures[n, 1] ^ high)
+                if hamming < max_hamming:
+                    if count < len(found):
+                        found[count, 0], found[count, 1], found[count, 2] = n, posting, hamming
+                    count += 1
+                n += one
+            posting += one
         first = end
     return count
 
 
-@kernel("int32[:, :]", "float32[:, :]", "int64", "out float64[:]")
-def _by_photo(
-    found: Ints, values: Floats, photos: int, point_totals: Doubles
-) -> tuple[Ints, Ints, Ints, Floats]:
-    starts = np.zeros(photos + 1, np.int32)
+@kernel("int32[:, :]")
+def _posting_shares(found: Ints) -> Floats:
+    """Each match's share of its posting's likeness. One word's matches share an idf."""
+    shares = np.empty(len(found), np.float32)
+    first = 0
+    while first < len(found):
+        total, end = np.float32(0), first
+        while end < len(found) and found[end, 1] == found[first, 1]:
+            total += LIKENESS[found[end, 2]]
+            end += 1
+        for match in range(first, end):
+            shares[match] = LIKENESS[found[match, 2]] / total
+        first = end
+    return shares
+
+
+@kernel(
+    "int32[:, :]", "float32[:]", "int32[:]", "int32[:]", "int32[:]", "boolean[:]", "out float64[:]"
+)  # fmt: skip
+def _weigh(
+    found: Ints, idf: Floats, asking: Ints, groups: Ints, group_photos: Ints, allowed: Mask,
+    point_totals: Doubles,
+) -> tuple[Ints, Ints, Ints, Floats]:  # fmt: skip
+    """Sort the allowed photos' matches by photo, and share out their likeness."""
+    owners, starts = np.empty(len(found), np.int32), np.zeros(len(allowed) + 1, np.int32)
     for match in range(len(found)):
-        starts[found[match, 0] + 1] += 1
-    for photo in range(photos):
+        owners[match] = group_photos[groups[found[match, 1]]]
+    for photo in owners:
+        starts[photo + 1] += allowed[photo]
+    for photo in range(len(allowed)):
         starts[photo + 1] += starts[photo]
-    free = starts.copy()
-    points, postings = np.empty(len(found), np.int32), np.empty(len(found), np.int32)
-    likeness, weights = np.empty(len(found), np.float32), np.empty(len(found), np.float32)
-    for match in range(len(found)):
-        at = free[found[match, 0]]
-        free[found[match, 0]] += 1
-        points[at], postings[at] = found[match, 1], found[match, 2]
-        likeness[at], weights[at] = values[match, 0], values[match, 0] ** 3 * values[match, 1]
-    in_photo = np.zeros(len(point_totals), np.float32)
-    for photo in range(photos):
-        for at in range(starts[photo], starts[photo + 1]):
-            in_photo[points[at]] += likeness[at]
+    free, count, shares = starts.copy(), starts[-1], _posting_shares(found)
+    points, postings = np.empty(count, np.int32), np.empty(count, np.int32)
+    likeness, weights = np.empty(count, np.float32), np.empty(count, np.float32)
+    for match, photo in enumerate(owners):
+        if allowed[photo]:
+            at, lookup = free[photo], found[match, 0]
+            free[photo] += 1
+            points[at], postings[at] = asking[lookup], found[match, 1]
+            likeness[at], weights[at] = idf[lookup] * LIKENESS[found[match, 2]], shares[match]
+    of_point = np.zeros(len(point_totals), np.float32)
+    for photo in range(len(allowed)):
+        first, end = starts[photo], starts[photo + 1]
+        for at in range(first, end):
+            of_point[points[at]] += likeness[at]
             point_totals[points[at]] += likeness[at]
-        for at in range(starts[photo], starts[photo + 1]):
-            weights[at] /= in_photo[points[at]]
-        for at in range(starts[photo], starts[photo + 1]):
-            in_photo[points[at]] = 0
+        for at in range(first, end):
+            weights[at] *= likeness[at] ** 3 / of_point[points[at]]
+        for at in range(first, end):
+            of_point[points[at]] = 0
     return starts, points, postings, weights

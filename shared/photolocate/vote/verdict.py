@@ -52,8 +52,13 @@ def vote(views: Sequence[Candidates], previous: Verdict) -> Verdict:
         return replace(previous, next_attempt=None)
     if turn or confidence >= SURE:
         return Verdict(method, None, ballot, confidence, turn)
-    scout = replace(method, points=SCOUT_POINTS, probes=min(method.probes, 3), shortlist=5)
-    return Verdict(method, Attempt(SCOUT_TURNS_DEG, scout), ballot, confidence)
+    return Verdict(method, Attempt(SCOUT_TURNS_DEG, _scouting(method)), ballot, confidence)
+
+
+def _scouting(method: Method) -> Method:
+    """Settings at which all the turns together cost about as much as one full pass."""
+    probes, candidates = min(method.probes, 3), -(-method.candidates // 4)
+    return replace(method, points=SCOUT_POINTS, probes=probes, candidates=candidates, shortlist=5)
 
 
 def to_result(verdict: Verdict, name: str | None, min_confidence: float) -> Result:
