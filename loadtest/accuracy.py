@@ -105,7 +105,7 @@ def measure_recurring(maker: CaseMaker) -> Figures:
     """Queries that show the recurring thing: in a strange place, or before a known landmark."""
     world, landmarks = photo_set("world/photos.csv")[1::2], photo_set("oxford/query.csv")
     by_carriers: dict[str, list[Trial]] = {}
-    scenery = []
+    scenery: list[Trial] = []
     for case in maker.recurring(world, landmarks):
         for trial in guesses(case.library, case.queries):
             (scenery if trial.place else by_carriers.setdefault(case.name, [])).append(trial)

@@ -7,22 +7,21 @@ queries and of the photos with no answer are asked.
 import argparse
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
+from unittest.mock import patch
 
 from loadtest.accuracy import Figures, named, summary
 from loadtest.cases import CaseMaker
 from loadtest.photo_sets import photo_set
 from loadtest.synthetic import build_large_library, unrelated_donors
-from photolocate import Library
+from photolocate import Library, pipeline
 from photolocate.evaluation import Evaluation, Trial
-from photolocate.extract.features import Features
 from photolocate.inputs.source import Source
-from photolocate.methods import Method
 from photolocate.parallel import parallel_map
-from photolocate.pipeline import locate, select_and_search
-from photolocate.search.candidates import Candidates
 from photolocate.search.shelf import Scope
 from photolocate.store.snapshot import Snapshot
 from photolocate.vote.verdict import to_result
@@ -55,21 +54,28 @@ def measure_scale(library: Library, scratch: Path) -> Figures:
 def _ask(snapshot: Snapshot, queries: list[Source]) -> tuple[Evaluation, float]:
     """Also gives the mean time in selection and search, turned passes included."""
 
-    def ask(query: Source) -> tuple[Trial, float]:
-        spent_s = 0.0
+    def ask(query: Source) -> Trial:
+        result = to_result(pipeline.locate(query.path, snapshot, Scope()), None, 0)
+        return Trial(result, query.position, query.place)
 
-        def timed(view: Features, snapshot: Snapshot, method: Method, scope: Scope) -> Candidates:
-            nonlocal spent_s
-            started = time.thread_time()
-            candidates = select_and_search(view, snapshot, method, scope)
-            spent_s += time.thread_time() - started
-            return candidates
+    with _timing("select_clusters") as selection_s, _timing("search_groups") as search_s:
+        trials = list(parallel_map(ask, queries, None))
+    return summary(trials), 1000 * sum(selection_s + search_s) / len(trials)
 
-        result = to_result(locate(query.path, snapshot, Scope(), timed), None, 0)
-        return Trial(result, query.position, query.place), spent_s
 
-    trials, times_s = zip(*parallel_map(ask, queries, None), strict=True)
-    return summary(trials), 1000 * mean(times_s)
+@contextmanager
+def _timing(stage: str) -> Iterator[list[float]]:
+    """Collect the CPU seconds of each call that the pipeline makes to a stage."""
+    run, times_s = getattr(pipeline, stage), []
+
+    def timed(*arguments: object) -> object:
+        started = time.thread_time()
+        value = run(*arguments)
+        times_s.append(time.thread_time() - started)
+        return value
+
+    with patch.object(pipeline, stage, timed):
+        yield times_s
 
 
 def _addition_ms(library: Library, maker: CaseMaker) -> float:

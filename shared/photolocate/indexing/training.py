@@ -6,6 +6,7 @@ from itertools import chain, islice
 import cv2
 import faiss
 import numpy as np
+from numpy.typing import NDArray
 
 from photolocate.compiled import Bytes, Floats, Ints
 from photolocate.extract.descriptors import Describer
@@ -53,7 +54,7 @@ def train_codebooks(
     vectors = np.concatenate([projection(photo) for photo in chosen])
     words = min(max(library_points, len(vectors)) / POINTS_PER_WORD, method.max_words)
     vocabulary, assigned = _train_vocabulary(vectors, int(words), random, jobs)
-    owners = np.repeat(np.arange(len(chosen)), [len(photo) for photo in chosen])
+    owners = np.repeat(np.arange(len(chosen), dtype=np.int32), [len(photo) for photo in chosen])
 
     selective = 2 * photos > method.candidates
     centres = _k_means(projection(few), GLOBAL_CENTRES if selective else FEW_GLOBAL_CENTRES, 8)
@@ -121,7 +122,7 @@ def _train_vocabulary(
     members = [np.flatnonzero(branch == number) for number in np.unique(branch)]
     spare = (words - len(members)) / len(vectors)  # Each branch has one word, and a share of these.
 
-    def split(rows: Ints) -> tuple[Floats, Ints]:
+    def split(rows: NDArray[np.intp]) -> tuple[Floats, Ints]:
         own = vectors[rows]
         leaves = _k_means(own, 1 + int(spare * len(rows)), 4)
         return leaves, nearest_centres(own, leaves, 1)[:, 0]

@@ -99,11 +99,12 @@ def _scan(
 ) -> int:  # fmt: skip
     """Count all matches. Write those that fit, by posting, as (lookup, posting, distance)."""
     firsts, halves = _first_postings(words, asked), signatures.reshape(-1)
+    last = np.uint64(max(len(asked) - 1, 0))
     count, first, one = 0, np.uint64(0), np.uint64(1)
     while first < np.uint64(len(asked)):
         word, end = asked[first], first
         while end < np.uint64(len(asked)) and asked[end] == word:
-            soon = firsts[min(np.int64(end) + PREFETCH_LOOKUPS, len(asked) - 1)]
+            soon = firsts[min(end + np.uint64(PREFETCH_LOOKUPS), last)]
             prefetch(words, soon)
             for line in range(3):
                 prefetch(halves, 2 * soon + 8 * line)
@@ -151,17 +152,17 @@ def _weigh(
     owners, starts = np.empty(len(found), np.int32), np.zeros(len(allowed) + 1, np.int32)
     for match in range(len(found)):
         owners[match] = group_photos[groups[found[match, 1]]]
-    for photo in owners:
-        starts[photo + 1] += allowed[photo]
+    for owner in owners:
+        starts[owner + 1] += allowed[owner]
     for photo in range(len(allowed)):
         starts[photo + 1] += starts[photo]
     free, count, shares = starts.copy(), starts[-1], _posting_shares(found)
     points, postings = np.empty(count, np.int32), np.empty(count, np.int32)
     likeness, weights = np.empty(count, np.float32), np.empty(count, np.float32)
-    for match, photo in enumerate(owners):
-        if allowed[photo]:
-            at, lookup = free[photo], found[match, 0]
-            free[photo] += 1
+    for match, owner in enumerate(owners):
+        if allowed[owner]:
+            at, lookup = free[owner], found[match, 0]
+            free[owner] += 1
             points[at], postings[at] = asking[lookup], found[match, 1]
             likeness[at], weights[at] = idf[lookup] * LIKENESS[found[match, 2]], shares[match]
     of_point = np.zeros(len(point_totals), np.float32)
