@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from loadtest.overlays import OVERLAYS
+from loadtest.overlays import OVERLAYS, Overlay
 from loadtest.photo_sets import demo_references, near, photo_set, write_table
 from photolocate import Library
 from photolocate.inputs.source import Source
@@ -55,6 +55,9 @@ class CaseMaker:
         picture = Image.open(source.path).rotate(angle_deg, Image.Resampling.BICUBIC, whole)
         return self._edited(source, picture)
 
+    def overlaid(self, source: Source, overlay: Overlay, thing: Image.Image) -> Source:
+        return self._edited(source, overlay(Image.open(source.path), thing, self.random))
+
     def recurring(self, world: list[Source], landmarks: list[Source]) -> Iterator[Case]:
         """One thing in 2, 3, 12 or all references, and in every query.
 
@@ -70,8 +73,8 @@ class CaseMaker:
             carriers = _far_apart_first(few)[:wanted]
             placeable = [s for s in near(landmarks, few) if s not in few]
             pasted = [
-                self._edited(s, overlay(Image.open(s.path), Image.open(thing.path), self.random))
-                for s in carriers + strangers + self.pick(placeable, 10)
+                self.overlaid(source, overlay, Image.open(thing.path))
+                for source in carriers + strangers + self.pick(placeable, 10)
             ]
             clean = [source for source in few if source not in carriers]
             yield self.case(f"recurring in {wanted}", pasted[:wanted] + clean, pasted[wanted:])

@@ -1,7 +1,11 @@
 """Putting the same thing into photos of different places."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+
+Overlay = Callable[[Image.Image, Image.Image, np.random.Generator], Image.Image]
 
 
 def paste_object(
