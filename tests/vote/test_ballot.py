@@ -114,3 +114,10 @@ def test_only_an_unsure_photo_is_turned_and_only_a_promising_turn_is_searched():
     assert closer.next_attempt.turns_deg == (120,)
     assert vote([clear], closer).ballot.place == "turned"
     assert vote([candidates((500, 0.5 * WHOLE))], closer).ballot == unsure.ballot
+
+
+def test_a_recurring_thing_is_not_believed_for_matching_one_reference_when_turned():
+    unsure = vote([candidates((0, 300 * LEFT), (5000, 90 * LEFT))], first_verdict(Method()))
+    faint, echo = candidates((0, WHOLE)), candidates((0, 20 * LEFT))
+    closer = vote([echo if turn == 30 else faint for turn in SCOUT_TURNS_DEG], unsure)
+    assert to_result(vote([echo], closer), None, 0.8).status == "unknown"

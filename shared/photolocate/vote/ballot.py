@@ -33,6 +33,7 @@ class Ballot:
     matches: tuple[Match, ...]
     best: float  # The score of the winner's best reference.
     rival: float  # The best score elsewhere, from word groups that match only there.
+    recurring: float  # The most that any reference lost for matching what is also elsewhere.
     spread_m: float
     is_landmark: bool  # Its references share one position.
     searched: int
@@ -72,6 +73,7 @@ def count_votes(candidates: Candidates) -> Ballot | None:
         ),
         best=float(backing.max()),
         rival=float(exclusive[elsewhere[winner]].max(initial=0)),
+        recurring=float((raw - exclusive).max()),
         spread_m=float(np.sqrt(np.average(apart_m[winner] ** 2, weights=backing))),
         is_landmark=bool(is_landmark[winner] and weights @ (apart_m[winner] > 0) < 0.1),
         searched=candidates.searched,

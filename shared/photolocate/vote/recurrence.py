@@ -11,7 +11,7 @@ from photolocate.compiled import Doubles, Mask
 MAX_RIVALS = 64  # Bounds the work for a long shortlist.
 SIGNIFICANT = 1.2  # Evidence that two references share is beyond chance from about here.
 CLAIM = 0.07  # A rival claims a group by matching it this well, times the root of one's own score.
-SPILL = 0.1  # The rim of a thing falls into neighbouring groups, where a rival may have missed it.
+SPILL = 0.3  # The rim of a thing falls into neighbouring groups, where a rival may have missed it.
 WITNESSES = 3  # References of one site that overrule a single one elsewhere.
 WITNESS_SCORE = 3.0
 

@@ -20,8 +20,8 @@ from photolocate.vote.confidence import estimate_confidence, estimate_radius_m
 
 SURE = 0.8  # An upright answer this confident is not tried turned.
 SCOUT_TURNS_DEG = tuple(range(30, 360, 30))  # A descriptor tolerates the 15 degrees left over.
-SCOUT_POINTS = 256
-PROMISING = 3.0  # Times the median turn. Keeps 97% of the turns needed, and 1 in 8 of the rest.
+SCOUT_POINTS = 600  # With 256, the strongest points of a photo are too often trees and people.
+PROMISING = 2.0  # Times the median turn. About a quarter of photos with no answer pass too.
 
 
 @dataclass(frozen=True)
@@ -48,17 +48,23 @@ def vote(views: Sequence[Candidates], previous: Verdict) -> Verdict:
         return replace(previous, next_attempt=closer_look if promising else None)
     [turn], ballot = turns, count_votes(views[0])
     confidence = estimate_confidence(ballot) if ballot else 0.0
-    if turn and confidence <= previous.confidence:
+    if turn and (confidence <= previous.confidence or _echoes(ballot, previous.ballot)):
         return replace(previous, next_attempt=None)
     if turn or confidence >= SURE:
         return Verdict(method, None, ballot, confidence, turn)
     return Verdict(method, Attempt(SCOUT_TURNS_DEG, _scouting(method)), ballot, confidence)
 
 
+def _echoes(turned: Ballot | None, upright: Ballot | None) -> bool:
+    """A thing that recurs upright may still match one reference when turned, and seem unique."""
+    return bool(turned and upright and turned.best < upright.recurring)
+
+
 def _scouting(method: Method) -> Method:
-    """Settings at which all the turns together cost about as much as one full pass."""
-    probes, candidates = min(method.probes, 3), -(-method.candidates // 4)
-    return replace(method, points=SCOUT_POINTS, probes=probes, candidates=candidates, shortlist=5)
+    """Settings cheap enough to try at every turn."""
+    points, probes = min(method.points, SCOUT_POINTS), min(method.probes, 2)
+    candidates = -(-method.candidates // 4)
+    return replace(method, points=points, probes=probes, candidates=candidates, shortlist=5)
 
 
 def to_result(verdict: Verdict, name: str | None, min_confidence: float) -> Result:
