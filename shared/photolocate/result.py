@@ -1,6 +1,6 @@
 """The answer for one photo: the same value in Python, in JSON lines and over HTTP."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from photolocate.errors import InputError
@@ -50,8 +50,7 @@ class Result:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        matches = tuple(Match(**match) for match in fields["matches"])
-        return cls(**fields | {"matches": matches})
+        return replace(cls(**fields), matches=tuple(Match(**m) for m in fields["matches"]))
 
 
 def check_min_confidence(value: float) -> float:

@@ -50,7 +50,7 @@ class InteractiveLocator:
                 if not await self._try(batch):
                     await asyncio.gather(*map(self._retry_alone, batch))
         finally:
-            self._lanes.discard(asyncio.current_task())  # type: ignore[arg-type]
+            self._lanes.discard(asyncio.current_task())
 
     def _next_batch(self) -> list[_Request]:
         batch: list[_Request] = []

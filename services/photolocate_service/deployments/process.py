@@ -25,6 +25,6 @@ def _keep_on_loopback() -> None:
     if ipaddress.ip_address(address).is_loopback:
 
         def bind(server: Any, _everywhere: str) -> Any:
-            return tls_utils.add_port_to_grpc_server(server, build_address(address, 0))  # type: ignore[no-untyped-call]
+            return tls_utils.add_port_to_grpc_server(server, build_address(address, 0))
 
         setattr(replica, "add_port_to_grpc_server", bind)  # noqa: B010

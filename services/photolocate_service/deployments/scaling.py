@@ -32,6 +32,7 @@ def autoscaling(stage: str, settings: Settings) -> dict[str, Any]:
         "min_replicas": fewest,
         "max_replicas": max(fewest, 2, -(-settings.cores // cores_fed)),
         "target_ongoing_requests": calls,
+        "metrics_interval_s": 1.0,
         "look_back_period_s": 3.0,
         "upscale_delay_s": 1.0,
         "downscale_delay_s": QUIET_S,

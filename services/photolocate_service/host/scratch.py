@@ -17,6 +17,11 @@ def library_key(library: Path) -> str:
     return hashlib.sha256(os.fsencode(library.resolve())).hexdigest()[:10]
 
 
+def scratch_path(library: Path) -> Path:
+    """Under /tmp, since a socket's whole path may take only about 100 bytes."""
+    return Path(f"/tmp/photolocate-{os.getuid()}") / library_key(library)
+
+
 @contextmanager
 def sole_service(library: Path) -> Iterator[None]:
     try:
@@ -31,17 +36,14 @@ def sole_service(library: Path) -> Iterator[None]:
 
 @contextmanager
 def scratch_folder(library: Path) -> Iterator[Path]:
-    """Under /tmp, since a socket's whole path may take only about 100 bytes.
-
-    Its name follows from the library's, so the next start clears what a killed service left.
-    """
-    parent = Path(f"/tmp/photolocate-{os.getuid()}")
+    """Its name follows from the library's, so the next start clears what a killed service left."""
+    folder = scratch_path(library)
+    parent = folder.parent
     with suppress(FileExistsError):
         parent.mkdir(mode=0o700)
     facts = parent.lstat()
     if not stat.S_ISDIR(facts.st_mode) or facts.st_uid != os.getuid() or facts.st_mode & 0o077:
         raise StartError(f"{parent} is not a folder that only you can open; remove it")
-    folder = parent / library_key(library)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(exist_ok=True)
     try:

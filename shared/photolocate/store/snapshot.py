@@ -1,9 +1,9 @@
 """One version of a library, as the four stages see it."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from photolocate.extract.features import Codebooks
 from photolocate.geo import Area
@@ -35,14 +35,22 @@ class Snapshot:
     def cluster_shelves(self) -> dict[int, list[Shelf]]:
         return by_cluster(self.shelves.values())
 
-    @cached_property
+    @property
     def clusters(self) -> Clusters:
         return self.clusters_within(None)
 
-    def clusters_within(self, area: Area | None) -> Clusters:
-        assert self.codebooks is not None
-        centres = self.codebooks.cluster_centres
-        return Clusters(centres, count_by_cluster(self.shelves.values(), area, len(centres)))
+    @cached_property
+    def clusters_within(self) -> Callable[[Area | None], Clusters]:
+        """The clusters, counting only their photos inside an area."""
+        return lru_cache(16)(partial(_count_clusters, self.codebooks, self.shelves))
+
+
+def _count_clusters(
+    codebooks: Codebooks | None, shelves: Mapping[str, Shelf], area: Area | None
+) -> Clusters:
+    assert codebooks is not None
+    centres = codebooks.cluster_centres
+    return Clusters(centres, count_by_cluster(shelves.values(), area, len(centres)))
 
 
 def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
