@@ -58,9 +58,9 @@ def _ask(snapshot: Snapshot, queries: list[Source]) -> tuple[Evaluation, float]:
         result = to_result(pipeline.locate(query.path, snapshot, Scope()), None, 0)
         return Trial(result, query.position, query.place)
 
-    with _timing("select_clusters") as selection_s, _timing("search_groups") as search_s:
+    with _timing("select_and_search") as times_s:
         trials = list(parallel_map(ask, queries, None))
-    return summary(trials), 1000 * sum(selection_s + search_s) / len(trials)
+    return summary(trials), 1000 * sum(times_s) / len(trials)
 
 
 @contextmanager

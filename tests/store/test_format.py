@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import astuple
@@ -10,7 +11,7 @@ from photolocate.errors import LibraryError
 from photolocate.extract.features import Codebooks
 from photolocate.store.arrays import map_arrays, save_arrays
 from photolocate.store.folder import CATALOGUE, FORMAT_VERSION
-from tests.support import LUND
+from tests.support import BERLIN, LUND
 
 
 def test_arrays_come_back_equal_aligned_and_read_only(demo_library, tmp_path):
@@ -56,3 +57,12 @@ def test_a_damaged_index_says_to_rebuild_and_that_mends_it(library, pattern, kep
 def test_the_index_takes_at_most_32_kb_a_photo(demo_library):
     on_disk = sum(path.stat().st_size for path in demo_library.path.glob("*/*.segment"))
     assert demo_library.info().index_bytes == on_disk <= 32_000 * len(demo_library)
+
+
+def test_the_catalogue_alone_is_a_backup(library, tmp_path):
+    library.remove([r.id for r in library.references() if r.place != "berlin"])
+    (backup := tmp_path / "backup").mkdir()
+    shutil.copy(library.path / CATALOGUE, backup)
+    restored = Library.open(backup)
+    restored.rebuild()
+    assert restored.locate(BERLIN).place == "berlin"

@@ -12,6 +12,7 @@ MAX_RIVALS = 64  # Bounds the work for a long shortlist.
 SIGNIFICANT = 1.2  # Evidence that two references share is beyond chance from about here.
 CLAIM = 0.07  # A rival claims a group by matching it this well, times the root of one's own score.
 SPILL = 0.3  # The rim of a thing falls into neighbouring groups, where a rival may have missed it.
+MANY_RIVALS = 5  # Between them, this many miss no part of it.
 WITNESSES = 3  # References of one site that overrule a single one elsewhere.
 WITNESS_SCORE = 3.0
 
@@ -28,9 +29,11 @@ def exclusive_evidence(evidence: Doubles, elsewhere: Mask) -> Doubles:
     shared = np.minimum(own, theirs).sum(axis=2) * elsewhere[:, rivals]
     overruling = np.flatnonzero(_is_corroborated(evidence, elsewhere))
     shared[overruling, shared[overruling].argmax(axis=1)] = 0  # It may be mistagged.
-    claims = _beyond(shared / SIGNIFICANT)[..., None] * _beyond(theirs / (CLAIM * np.sqrt(own + 1)))
+    significant = _beyond(shared / SIGNIFICANT)
+    claims = significant[..., None] * _beyond(theirs / (CLAIM * np.sqrt(own + 1)))
     kept = (evidence * (1 - claims).prod(axis=1)).sum(axis=1)
-    return np.asarray(np.maximum(kept - SPILL * (evidence.sum(axis=1) - kept), 0))
+    spill = SPILL * (1 - _beyond(significant.sum(axis=1) / MANY_RIVALS))
+    return np.asarray(np.maximum(kept - spill * (evidence.sum(axis=1) - kept), 0))
 
 
 def _is_corroborated(evidence: Doubles, elsewhere: Mask) -> Mask:
