@@ -4,8 +4,8 @@ import math
 
 from photolocate.vote.ballot import Ballot
 
-INTERCEPT = -4.43
-WEIGHTS = (2.6, 0.28)
+INTERCEPT = -4.28
+WEIGHTS = (2.73, 0.22)
 FAINT = 0.2  # Added before the log, so that scores far below chance all count alike.
 MAX_SEARCHED = 1000  # The largest library that was calibrated on. Size earns no trust beyond it.
 
