@@ -1,5 +1,6 @@
 """Making libraries and queries out of the photo sets."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count, product
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from loadtest.overlays import OVERLAYS
+from loadtest.overlays import OVERLAYS, Overlay
 from loadtest.photo_sets import demo_references, near, photo_set, write_table
 from photolocate import Library
 from photolocate.inputs.source import Source
@@ -34,9 +35,17 @@ class CaseMaker:
     def pick(self, sources: list[Source], size: int) -> list[Source]:
         return [sources[n] for n in self.random.permutation(len(sources))[:size]]
 
+    def new_path(self, suffix: str = "") -> Path:
+        return next(self._names).with_suffix(suffix)
+
+    def table(self, sources: list[Source]) -> Path:
+        return write_table(self.new_path(".csv"), sources)
+
+    def copy(self, source: Source) -> Source:
+        return replace(source, path=shutil.copyfile(source.path, self.new_path(".jpg")))
+
     def library(self, references: list[Source]) -> Library:
-        path = next(self._names)
-        return Library.create(path, write_table(path.with_suffix(".csv"), references))
+        return Library.create(self.new_path(), self.table(references))
 
     def case(self, name: str, references: list[Source], queries: list[Source]) -> Case:
         return Case(name, self.library(references), queries)
@@ -46,6 +55,9 @@ class CaseMaker:
         picture = Image.open(source.path).rotate(angle_deg, Image.Resampling.BICUBIC, whole)
         return self._edited(source, picture)
 
+    def overlaid(self, source: Source, overlay: Overlay, thing: Image.Image) -> Source:
+        return self._edited(source, overlay(Image.open(source.path), thing, self.random))
+
     def recurring(self, world: list[Source], landmarks: list[Source]) -> Iterator[Case]:
         """One thing in 2, 3, 12 or all references, and in every query.
 
@@ -53,22 +65,22 @@ class CaseMaker:
         whose scenery should still place them.
         """
         sets = [photo_set("oxford/reference.csv"), photo_set("london/reference.csv")]
-        for (kind, overlay), references, wanted in product(
-            OVERLAYS.items(), [*sets, demo_references()], (2, 3, 12, RECURRING_PHOTOS)
+        for overlay, references, wanted in product(
+            OVERLAYS, [*sets, demo_references()], (2, 3, 12, RECURRING_PHOTOS)
         ):
             thing, *strangers = self.pick(world, 13)
             few = self.pick(references, RECURRING_PHOTOS)
             carriers = _far_apart_first(few)[:wanted]
             placeable = [s for s in near(landmarks, few) if s not in few]
             pasted = [
-                self._edited(s, overlay(Image.open(s.path), Image.open(thing.path), self.random))
-                for s in carriers + strangers + self.pick(placeable, 10)
+                self.overlaid(source, overlay, Image.open(thing.path))
+                for source in carriers + strangers + self.pick(placeable, 10)
             ]
             clean = [source for source in few if source not in carriers]
-            yield self.case(f"recurring {kind}", pasted[:wanted] + clean, pasted[wanted:])
+            yield self.case(f"recurring in {wanted}", pasted[:wanted] + clean, pasted[wanted:])
 
     def _edited(self, source: Source, picture: Image.Image) -> Source:
-        picture.save(path := next(self._names).with_suffix(".jpg"), quality=92)
+        picture.save(path := self.new_path(".jpg"), quality=92)
         return replace(source, path=path)
 
 

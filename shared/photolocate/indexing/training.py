@@ -1,10 +1,12 @@
 """Training codebooks on a sample of a library's own photos."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 import cv2
 import faiss
 import numpy as np
+from numpy.typing import NDArray
 
 from photolocate.compiled import Bytes, Floats, Ints
 from photolocate.extract.descriptors import Describer
@@ -25,9 +27,10 @@ MAX_VECTORS = 800_000
 MIN_VECTORS = 25_000  # A smaller sample is topped up with drawn pictures.
 PROJECTION_SAMPLE = 20_000
 WHITENING = 0.25
-GLOBAL_CENTRES = 32
+GLOBAL_CENTRES = 128
+FEW_GLOBAL_CENTRES = 32  # For a library that will be searched whole until it next retrains.
 GLOBAL_DIMENSIONS = 128
-GLOBAL_PROJECTION_SAMPLE = 768
+GLOBAL_PROJECTION_SAMPLE = 3000
 
 
 def train_codebooks(
@@ -51,13 +54,15 @@ def train_codebooks(
     vectors = np.concatenate([projection(photo) for photo in chosen])
     words = min(max(library_points, len(vectors)) / POINTS_PER_WORD, method.max_words)
     vocabulary, assigned = _train_vocabulary(vectors, int(words), random, jobs)
-    owners = np.repeat(np.arange(len(chosen)), [len(photo) for photo in chosen])
+    owners = np.repeat(np.arange(len(chosen), dtype=np.int32), [len(photo) for photo in chosen])
 
-    centres = _k_means(projection(few), GLOBAL_CENTRES, 8)
-    aggregated = np.array([aggregate(projection(photo), centres) for photo in padded])
-    to_global = _principal_axes(aggregated[:GLOBAL_PROJECTION_SAMPLE], GLOBAL_DIMENSIONS)
-    features = [to_global(aggregated[: max(len(sample), 1)])]
-    features += [to_global(aggregate(projection(photo), centres)[None]) for photo in others]
+    selective = 2 * photos > method.candidates
+    centres = _k_means(projection(few), GLOBAL_CENTRES if selective else FEW_GLOBAL_CENTRES, 8)
+    aggregated = (aggregate(projection(photo), centres) for photo in chain(padded, others))
+    first = np.array(list(islice(aggregated, GLOBAL_PROJECTION_SAMPLE)))
+    to_global = _principal_axes(first, GLOBAL_DIMENSIONS)
+    real = np.delete(first, slice(max(len(sample), 1), len(padded)), axis=0)
+    features = [to_global(real), *(to_global(row[None]) for row in aggregated)]
     clusters = _k_means(np.concatenate(features), cluster_count(photos, method), 15, spherical=True)
     idf = _idf(assigned, owners, len(vocabulary.centres))
     return Codebooks(projection, vocabulary, idf, centres, to_global, clusters)
@@ -80,9 +85,15 @@ def _drawn_picture(random: np.random.Generator) -> Bytes:
 def _principal_axes(rows: Floats, count: int) -> Projection:
     """PCA with partial whitening."""
     mean = rows.mean(axis=0)
-    _, spread, axes = np.linalg.svd(rows - mean, full_matrices=False)
-    variance = spread[:count] ** 2 / (spread[0] ** 2 + 1e-12)
-    matrix = np.ascontiguousarray(axes[:count].T / (variance + 1e-3) ** WHITENING, np.float32)
+    centred = rows - mean
+    if len(rows) < rows.shape[1]:  # The same axes, from the smaller of the two products.
+        values, mixtures = np.linalg.eigh(centred @ centred.T)
+        axes = centred.T @ mixtures[:, -count:]
+        axes /= np.linalg.norm(axes, axis=0) + 1e-3
+    else:
+        values, axes = np.linalg.eigh(centred.T @ centred)
+    variance = np.maximum(values[-count:], 0) / (values[-1] + 1e-12)
+    matrix = np.ascontiguousarray(axes[:, -count:] / (variance + 1e-3) ** WHITENING, np.float32)
     return Projection(matrix, -mean @ matrix)
 
 
@@ -111,7 +122,7 @@ def _train_vocabulary(
     members = [np.flatnonzero(branch == number) for number in np.unique(branch)]
     spare = (words - len(members)) / len(vectors)  # Each branch has one word, and a share of these.
 
-    def split(rows: Ints) -> tuple[Floats, Ints]:
+    def split(rows: NDArray[np.intp]) -> tuple[Floats, Ints]:
         own = vectors[rows]
         leaves = _k_means(own, 1 + int(spare * len(rows)), 4)
         return leaves, nearest_centres(own, leaves, 1)[:, 0]
