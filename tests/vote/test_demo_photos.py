@@ -68,7 +68,9 @@ def test_twenty_photos_answer_for_their_own_places(tmp_path):
 
 @pytest.mark.parametrize("overlay", OVERLAYS)
 @pytest.mark.parametrize("carriers_a_place", [1, 6])
-def test_a_recurring_thing_places_nothing_but_clear_scenery_does(tmp_path, overlay, carriers_a_place):
+def test_a_recurring_thing_places_nothing_but_clear_scenery_does(
+    tmp_path, overlay, carriers_a_place
+):
     maker, thing = CaseMaker(tmp_path, 0), Image.open(PETRA)
     places = [references(place)[:6] for place in ("lund", "berlin", "caliterra")]
     library = maker.library(

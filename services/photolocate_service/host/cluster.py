@@ -5,6 +5,9 @@ import os
 import secrets
 import signal
 import site
+import subprocess
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +17,9 @@ import psutil
 from photolocate.inputs.limits import MAX_PHOTO_BYTES
 from photolocate.parallel import available_cores
 from photolocate_service.errors import StartError
+from photolocate_service.host import undertaker
+
+_log = logging.getLogger(__name__)
 
 # Together these halve what a request costs. infra/serve.yaml sets the same.
 SERVE_TUNING = {
@@ -87,7 +93,8 @@ def ray_cluster(address: str | None, scratch: Path) -> Iterator[None]:
                 _temp_dir=str(scratch / "ray"),
             )
         signal.signal(signal.SIGTERM, on_sigterm)  # Ray has replaced it.
-        yield
+        with _sharing_fate(set(_descendants()) - earlier):
+            yield
     finally:
         started = set(_descendants()) - earlier
         ray.shutdown()
@@ -95,6 +102,35 @@ def ray_cluster(address: str | None, scratch: Path) -> Iterator[None]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         psutil.wait_procs(started, timeout=1)
+
+
+@contextmanager
+def _sharing_fate(processes: set[psutil.Process]) -> Iterator[None]:
+    """They end if this process is killed, and it ends if Ray's core does, to be started again."""
+    done, core = threading.Event(), []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            core += [process] if process.name() in ("raylet", "gcs_server") else []
+
+    def watch() -> None:
+        while not done.wait(1):
+            with suppress(psutil.NoSuchProcess):
+                if all(process.status() != psutil.STATUS_ZOMBIE for process in core):
+                    continue
+            _log.error(
+                "Ray has died, so the service stops. Accepted jobs resume at its next start."
+            )
+            os._exit(1)
+
+    command = [sys.executable, "-m", undertaker.__name__, *(str(p.pid) for p in processes)]
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+        child.kill()
+        child.communicate()
 
 
 def _join(address: str) -> None:
