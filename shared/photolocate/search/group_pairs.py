@@ -31,7 +31,15 @@ def score_group_pairs(
     return _score(
         points, groups.group, groups.centres, groups.positions,
         postings, segment.groups, segment.group_centres, segment.positions, weights,
-    )  # fmt: skip
+    )[0]  # fmt: skip
+
+
+def count_agreeing(groups: WordGroups, segment: Segment, points: Ints, postings: Ints) -> Floats:
+    """How many of the other matches agree with each. Those of its own pair count for less."""
+    return _score(
+        points, groups.group, groups.centres, groups.positions, postings,
+        segment.groups, segment.group_centres, segment.positions, np.ones(len(points), np.float32),
+    )[1]  # fmt: skip
 
 
 @kernel("int32[:]", "int32[:]", "float32[:, :]", "int8[:, :]")
@@ -55,14 +63,15 @@ def _unpack(
 def _score(
     points: Ints, query_groups: Ints, query_centres: Floats, query_positions: Positions,
     postings: Ints, groups: Ints, centres: Floats, positions: Positions, weights: Floats,
-) -> Floats:  # fmt: skip
+) -> tuple[Floats, Floats]:  # fmt: skip
+    """Each query group's evidence, and each match's support."""
     q_group, q_x, q_y, q_scale = _unpack(points, query_groups, query_centres, query_positions)
     r_group, r_x, r_y, r_scale = _unpack(postings, groups, centres, positions)
     zoom, stretch, voice = np.empty_like(q_x), np.empty_like(q_x), np.empty_like(q_x)
     for n in range(len(points)):
         zoom[n] = r_scale[n] - q_scale[n]
         stretch[n], voice[n] = 2 ** (zoom[n] / 4), np.sqrt(weights[n])
-    evidence = np.zeros(len(query_centres), np.float32)
+    evidence, supports = np.zeros(len(query_centres), np.float32), np.empty_like(q_x)
     for a in range(len(points)):
         support = np.float32(OWN_SUPPORT)
         for b in range(len(points)):
@@ -80,4 +89,5 @@ def _score(
             share = np.float32(WITHIN_PAIR) if same_pair else np.float32(1)
             support += np.float32(agrees) * share * voice[b]
         evidence[q_group[a]] += weights[a] * np.sqrt(support)
-    return evidence
+        supports[a] = support
+    return evidence, supports

@@ -1,0 +1,1 @@
+"""Showing the evidence behind an answer."""
