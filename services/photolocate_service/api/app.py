@@ -5,7 +5,18 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from photolocate_service.api import health, library, locating, problems, queueing
+from photolocate_service.api import (
+    browsing,
+    evidence,
+    export,
+    health,
+    library,
+    locating,
+    page,
+    problems,
+    queueing,
+    status,
+)
 from photolocate_service.api.guard import Guard
 from photolocate_service.api.tracing import Tracing
 
@@ -22,7 +33,7 @@ def create_app(token: str | None) -> FastAPI:
         title="photolocate", version=version("photolocate"), docs_url=None, redoc_url=None
     )
     app.state.backend, app.state.stopping = None, False
-    for module in locating, queueing, library, health:
+    for module in locating, queueing, library, browsing, evidence, export, status, health, page:
         app.include_router(module.routes, responses={"default": _PROBLEM})
     for kind in *problems.EXPECTED, TimeoutError, Exception:
         app.add_exception_handler(kind, problems.explain)

@@ -29,6 +29,7 @@ class Backend:
     owner: Any
     versions: Follower
     meter: Meter
+    stages: Stages
 
     @classmethod
     async def connect(cls, settings: Settings, owner: Any, stages: Stages) -> Self:
@@ -45,6 +46,7 @@ class Backend:
             owner,
             versions,
             meter,
+            stages,
         )
 
 

@@ -35,7 +35,7 @@ async def uploaded(request: Request, kind: str, admission: Admission) -> AsyncIt
     admission.check()
     check_photo_bytes(int(request.headers.get("content-length", 0)) - FORM_BYTES)
     with admission.memory() as take:
-        chunks, texts = _chunks(request, take), dict(request.query_params)
+        chunks, texts = body_chunks(request, take), dict(request.query_params)
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             photo, form_texts = await _read_form(request, chunks)
             texts = form_texts | texts
@@ -66,7 +66,7 @@ def described(*parameters: str) -> dict[str, Any]:
     }
 
 
-async def _chunks(request: Request, take: Callable[[int], None]) -> AsyncGenerator[bytes]:
+async def body_chunks(request: Request, take: Callable[[int], None]) -> AsyncGenerator[bytes]:
     size, stream = 0, request.stream()
     while True:
         try:

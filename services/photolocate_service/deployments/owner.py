@@ -14,6 +14,8 @@ from photolocate.indexing.indexer import Indexer
 from photolocate.library import Library
 from photolocate.methods import DEFAULT_METHOD
 from photolocate.parallel import available_cores
+from photolocate.result import Reference
+from photolocate.store.atlas import Atlas, Box, Marker, ReferencePage
 from photolocate.store.folder import Folder
 from photolocate.store.photos import remove_photo
 from photolocate.store.summary import LibraryInfo
@@ -61,6 +63,7 @@ class LibraryOwner:
         self._library = Library(self._folder)
         self._publisher, self._copies = Publisher(self._library, shards), Copies()
         self._totals = Totals(application)
+        self._atlas = Atlas(self._folder)
         self._changed = threading.Event()
         self._changed.set()  # An earlier writer may have been killed with work left.
         for task in self._watch, self._maintain:
@@ -88,6 +91,15 @@ class LibraryOwner:
 
     def picture(self, photo_id: str) -> bytes | None:
         return self._library.picture(photo_id)
+
+    def reference(self, photo_id: str) -> Reference | None:
+        return self._atlas.reference(photo_id)
+
+    def page(self, box: Box, cursor: int | None, limit: int) -> ReferencePage:
+        return self._atlas.page(box, cursor, limit)
+
+    def markers(self, box: Box, zoom: int) -> list[Marker]:
+        return self._atlas.markers(box, zoom)
 
     def add(self, additions: Sequence[Addition]) -> None:
         """Returns once the photos are on disk and published."""

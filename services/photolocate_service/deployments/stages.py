@@ -3,17 +3,22 @@
 Each takes a list, so that one message carries many photos.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
-from typing import Any
+from operator import call, itemgetter
+from typing import Any, TypeVar
 
 from photolocate.compiled import Bytes, Floats, Ints
 from photolocate.errors import InputError, PhotoError
+from photolocate.explain.matching import Matching, match_pictures
 from photolocate.extract.descriptors import Describer
 from photolocate.extract.features import Attempt, Codebooks, Features, extract_features
 from photolocate.extract.working_picture import working_picture
+from photolocate.geo import Position
 from photolocate.indexing.additions import Addition
+from photolocate.inputs.pictures import StoredPicture, stored_picture
+from photolocate.inputs.positions import embedded_position
+from photolocate.methods import Method
 from photolocate.result import Result
 from photolocate.search.candidates import Candidates
 from photolocate.selection.clusters import Clusters, select_clusters
@@ -22,6 +27,8 @@ from photolocate_service.deployments.process import prepare_replica
 from photolocate_service.deployments.threads import Threads
 from photolocate_service.deployments.versions import VersionedPart
 from photolocate_service.queue.entries import ReferenceJob, prepare_addition
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,21 @@ class FeatureExtraction:
     async def prepare(self, jobs: Sequence[ReferenceJob]) -> list[Addition | InputError]:
         """Decode new references here, where a file that kills its decoder cannot hurt the owner."""
         return await self._threads.map(prepare_addition, jobs, queued=True)
+
+    async def preview(self, photo: bytes) -> tuple[StoredPicture, Position | None] | PhotoError:
+        return await self._read(lambda: (stored_picture(photo), embedded_position(photo)))
+
+    async def match(
+        self, version: str, method: Method, photo: bytes, reference: bytes
+    ) -> Matching | PhotoError:
+        codebooks = await self._codebooks.at(version)
+        return await self._read(lambda: match_pictures(photo, reference, codebooks, method))
+
+    async def _read(self, work: Callable[[], _T]) -> _T | PhotoError:
+        try:
+            return (await self._threads.map(call, [work], queued=False))[0]
+        except PhotoError as error:
+            return error
 
 
 class ClusterSelection:
