@@ -93,6 +93,14 @@ class ProcessTree:
                 total += sum(process.cpu_times()[:4])
         return total
 
+    def memory_mb(self, title: str = "") -> float:
+        """Pages that processes share count once (the proportional set size, on Linux)."""
+        total = 0
+        for process in self.processes(title):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_full_info().pss
+        return total / 1e6
+
     def await_output(self, pattern: str) -> re.Match[str]:
         def seen() -> re.Match[str] | None:
             ended = self.root.poll() is not None

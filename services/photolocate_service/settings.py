@@ -31,6 +31,8 @@ class Settings:
     queue: QueueSettings
     shards: int = 1
     min_replicas: Mapping[str, int] = field(default_factory=dict)
+    # On a laptop, replicas that each reserved CPUs would never all start.
+    reserve_cpus: bool = False
 
 
 def read_token() -> str | None:

@@ -8,7 +8,7 @@ from ray import serve
 from photolocate_service.deployments import stages
 from photolocate_service.deployments.chain import Stages
 from photolocate_service.deployments.ingress import Ingress
-from photolocate_service.deployments.scaling import autoscaling, replica_threads
+from photolocate_service.deployments.scaling import autoscaling, replica_threads, reserved_cpus
 from photolocate_service.deployments.search import GroupSearch
 from photolocate_service.deployments.worker import QueueWorker
 from photolocate_service.settings import Settings
@@ -46,8 +46,7 @@ def _search_name(shard: int, settings: Settings) -> str:
 
 
 def _deployment(code: Callable[..., Any], stage: str, settings: Settings, name: str = "") -> Any:
-    # Reserving a CPU for each replica would keep them from all starting on a laptop.
-    actor: dict[str, Any] = {"num_cpus": 0}
+    actor: dict[str, Any] = {"num_cpus": reserved_cpus(stage, settings)}
     if stage in ("worker", "ingress") and settings.queue.redis_url.startswith("unix:"):
         actor["label_selector"] = dict(settings.owner_labels)  # No other node can reach it.
     return serve.deployment(

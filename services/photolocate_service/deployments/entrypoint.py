@@ -24,6 +24,7 @@ class Arguments(BaseModel):
     library_node: dict[str, str] | None = None
     cores: PositiveInt | None = None
     shards: PositiveInt = 1
+    reserve_cpus: bool = False
     max_jobs: PositiveInt = settings.MAX_JOBS
     max_queue_mib: PositiveInt = settings.MAX_QUEUE_MIB
     result_ttl: PositiveInt = settings.RESULT_TTL_S
@@ -43,5 +44,6 @@ def build(arguments: Arguments) -> Any:
         arguments.cores or max(1, int(ray.cluster_resources().get("CPU", 1))),
         settings.QueueSettings(url, arguments.queue, *limits),
         arguments.shards,
+        reserve_cpus=arguments.reserve_cpus,
     )
     return build_application(chosen, start_owner(chosen), with_ingress=True)

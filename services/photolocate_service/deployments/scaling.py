@@ -25,6 +25,12 @@ def replica_threads(settings: Settings) -> int:
     return min(settings.cores, MAX_THREADS)
 
 
+def reserved_cpus(stage: str, settings: Settings) -> float:
+    if not settings.reserve_cpus:
+        return 0
+    return {"extraction": replica_threads(settings), "search": 2}.get(stage, 0.5)
+
+
 def autoscaling(stage: str, settings: Settings) -> dict[str, Any]:
     cores_fed, calls = _CAPACITY[stage]
     fewest = settings.min_replicas.get(stage, 1)

@@ -21,7 +21,7 @@ from photolocate_service.host import undertaker
 
 _log = logging.getLogger(__name__)
 
-# Together these halve what a request costs. infra/serve.yaml sets the same.
+# Together these halve what a request costs. The configs in infra/ set the main ones.
 SERVE_TUNING = {
     "RAY_SERVE_USE_GRPC_BY_DEFAULT": "1",
     "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
@@ -65,18 +65,17 @@ def private_environment(home: Path) -> dict[str, str]:
         for name, value in os.environ.items()
         if not name.lower().endswith("_proxy") and not name.startswith(("RAY_AUTH", "RAY_ADDRESS"))
     }
-    return kept | inherited | _ALWAYS | _PRIVATE | SERVE_TUNING | {"HOME": str(home)}
+    return kept | inherited | _ALWAYS | _PRIVATE | {"HOME": str(home)}
 
 
 @contextmanager
 def ray_cluster(address: str | None, scratch: Path) -> Iterator[None]:
     """Call from the main thread: on Linux, Ray's processes die with the thread that made them."""
-    if address:
-        os.environ.update(_ALWAYS | SERVE_TUNING)
-    else:
+    if not address:
         environment = private_environment(scratch / "home")
         os.environ.clear()
         os.environ.update(environment)
+    os.environ.update(_ALWAYS | SERVE_TUNING)
     import ray
 
     earlier, on_sigterm = set(_descendants()), signal.getsignal(signal.SIGTERM)

@@ -1,0 +1,1 @@
+"""The figures of docs/figures.md: `python -m loadtest.benchmark`."""
