@@ -1,8 +1,10 @@
 """A Ray cluster of several nodes, all on loopback."""
 
+import signal
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Self
 
 from loadtest.processes import ProcessTree, free_port
 from photolocate_service.host.cluster import private_environment
@@ -22,7 +24,7 @@ class Cluster:
             f"--port={port}", f"--temp-dir={folder}", "--include-dashboard=false", "--num-cpus=1",
             "--node-ip-address=127.0.0.1", "--dashboard-agent-listen-port=0",
             "--min-worker-port=0", "--max-worker-port=0", f"--object-store-memory={2**29}",
-            "--ray-client-server-port=0",
+            f"--ray-client-server-port={free_port()}",
         )  # fmt: skip
 
     def add_node(self, wrapper: Sequence[str] = ()) -> ProcessTree:
@@ -30,9 +32,12 @@ class Cluster:
         script = str(Path(__file__).with_name("node.py"))
         return self._start(*wrapper, sys.executable, "-P", script, self.address, str(self._folder))
 
-    def stop(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         for node in reversed(self.nodes):
-            node.stop()
+            node.stop(signal.SIGKILL)  # A graceful stop takes half a minute.
 
     def _start(self, *command: str) -> ProcessTree:
         log = self._folder / f"node-{len(self.nodes)}.log"

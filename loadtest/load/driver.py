@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image, ImageOps
+import numpy as np
+from PIL import Image
 
 from loadtest.load.plan import Phase, Sample, arrivals
 from loadtest.processes import ProcessTree, read_metrics
@@ -52,7 +53,7 @@ class Driver:
             plan = {
                 "arrivals": planned,
                 "photos": [str(photo.path) for photo in self.photos],
-                "additions": [self._new_photo(n, Path(scratch)) for n in range(added)],
+                "additions": [_blotches(n, Path(scratch)) for n in range(added)],
             }
             (file := Path(scratch) / "plan.json").write_text(json.dumps(plan))
             replicas, memory = self._watch(file, sum(phase.seconds for phase in phases))
@@ -65,13 +66,6 @@ class Driver:
             [(at - start, size) for at, size in memory],
             self._settle_jobs(samples) + len(planned) - len(samples),
         )
-
-    def _new_photo(self, number: int, folder: Path) -> str:
-        """Mirrored, so that it shows no real place, and cropped to be unlike the others."""
-        with Image.open(self.photos[number % len(self.photos)].path) as photo:
-            picture = ImageOps.crop(ImageOps.mirror(photo), 1 + number // len(self.photos))
-        picture.convert("RGB").save(path := folder / f"{number}.jpg")
-        return str(path)
 
     def _watch(
         self, plan: Path, seconds: float
@@ -106,3 +100,10 @@ class Driver:
                     if sample.kind == "photos" and job.result:
                         client.remove(job.result["id"])
         return failed
+
+
+def _blotches(seed: int, folder: Path) -> str:
+    """A picture as rich in features as a photo, which shows no place."""
+    noise = np.random.default_rng(seed).integers(256, size=(96, 128, 3), dtype=np.uint8)
+    Image.fromarray(noise).resize((1024, 768)).save(path := folder / f"{seed}.jpg")
+    return str(path)

@@ -33,14 +33,10 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster(home):
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        cluster = Cluster(Path(folder))
-        try:
-            for _ in range(2):
-                cluster.add_node(hiding(home))
-            yield cluster
-        finally:
-            cluster.stop()
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, Cluster(Path(folder)) as cluster:
+        for _ in range(2):
+            cluster.add_node(hiding(home))
+        yield cluster
 
 
 @pytest.fixture(scope="module")

@@ -66,7 +66,7 @@ def test_serve_run_runs_the_config_with_the_redis_config(library, tmp_path):
             cluster.address,
             str(file),
         ]
-        with cluster.head, ProcessTree(command, tmp_path / "run.log", cluster.env) as run:
+        with cluster, ProcessTree(command, tmp_path / "run.log", cluster.env) as run:
             wait_for(ready)
             with Client(url) as client:
                 assert list(map(client.locate, QUERIES)) == list(library.locate_many(QUERIES))
