@@ -10,6 +10,7 @@ import ray
 
 KEEP_UNASKED_S = 20.0  # A living replica asks again every few seconds.
 IN_TRANSIT = 4
+_returned = ray.remote(num_cpus=0, max_retries=0)(lambda value: value)
 
 
 @dataclass
@@ -55,8 +56,3 @@ class Copies:
         # would hold on to the argument.
         there = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=False)
         return _returned.options(scheduling_strategy=there).remote(value)
-
-
-@ray.remote(num_cpus=0, max_retries=0)
-def _returned(value: object) -> object:
-    return value

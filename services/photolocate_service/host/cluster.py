@@ -43,6 +43,7 @@ _ALWAYS = {
 _PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Loopback only, on Linux too.
     "RAY_AUTH_MODE": "token",  # Other users of the machine can reach loopback.
+    "RAY_worker_niceness": "0",  # By default any other program would starve the replicas.
     "RAY_task_events_report_interval_ms": "0",
     "RAY_enable_metrics_collection": "0",
 }
