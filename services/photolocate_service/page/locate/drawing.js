@@ -1,10 +1,11 @@
-// Two pictures, with their matched word groups ringed in like colours and joined.
+// Two pictures, with their matched word groups outlined in like colours and joined.
 
 import { html, svg } from "../dom.js";
 import { paint } from "../pictures.js";
 
 const COLOURS = ["#ffd60a", "#30e3ff", "#ff6fd8", "#7dff6b", "#ff9f43", "#b9a2ff", "#ff6b6b", "#5cffc9"];
-const RING_MARGIN_PX = 6;
+const MARGIN_PX = 7;
+const COMPASS = Array.from({ length: 16 }, (_, n) => [Math.cos((n * Math.PI) / 8), Math.sin((n * Math.PI) / 8)]);
 
 let redraw = () => {};
 const resizing = new ResizeObserver(() => redraw());
@@ -27,57 +28,40 @@ export async function drawPictures(holder, pictures, signal) {
 export function drawMatching({ canvases, overlay }, { pairs }) {
   redraw = () => {
     const origin = overlay.getBoundingClientRect();
+    if (!origin.width) return;
     const [own, its] = canvases.map((canvas) => {
       const { x, y, width, height } = canvas.getBoundingClientRect();
       return ([right, down]) => [x - origin.x + right * width, y - origin.y + down * height];
     });
     const placed = pairs.map((pair) => [pair.photo_words.map(own), pair.reference_words.map(its)]);
-    const ringed = spreadOut(placed);
-    const others = placed.filter((pair) => !ringed.includes(pair));
-    overlay.replaceChildren(
-      svg("g", { class: "words" }, ...others.flat(2).map((spot) => circle(spot, 2))),
-      ...ringed.map(drawPair),
-    );
+    const outlined = placed.filter(([words], n) => n < COLOURS.length && (words.length > 2 || n < 3));
+    const others = placed.filter((pair) => !outlined.includes(pair));
+    overlay.replaceChildren(svg("g", { class: "words" }, ...others.flat(2).map(dot)), ...outlined.map(drawPair));
   };
   resizing.disconnect();
   resizing.observe(overlay);
 }
 
-/** The fullest pairs that do not cover one another: a ring round every pair would hide the photo. */
-function spreadOut(pairs) {
-  const kept = [];
-  for (const pair of pairs) {
-    const { centre, radius } = ring(pair[0]);
-    const isClear = kept.every(([words]) => {
-      const other = ring(words);
-      return apart(centre, other.centre) > 0.75 * (radius + other.radius);
-    });
-    if (isClear && kept.length < COLOURS.length) kept.push(pair);
-  }
-  return kept;
-}
-
 function drawPair(sides, n) {
-  const [a, b] = sides.map(ring);
-  const length = apart(a.centre, b.centre);
-  const along = (px) => a.centre.map((start, axis) => start + ((b.centre[axis] - start) * px) / length);
   return svg(
     "g",
     { class: "pair", color: COLOURS[n] },
-    svg("path", { d: `M${along(a.radius)}L${along(length - b.radius)}` }),
-    ...[a, b].map(({ centre, radius }) => circle(centre, radius, "ring")),
-    ...sides.flat().map((spot) => circle(spot, 2.5)),
+    svg("path", { d: `M${middle(sides[0])}L${middle(sides[1])}` }),
+    ...sides.map((words) => svg("polygon", { points: outline(words).join(" ") })),
+    ...sides.flat().map(dot),
   );
 }
 
-function ring(words) {
-  const centre = [0, 1].map((axis) => {
-    const values = words.map((word) => word[axis]);
-    return (Math.min(...values) + Math.max(...values)) / 2;
+const dot = ([cx, cy]) => svg("circle", { cx, cy, r: 1.8 });
+
+const middle = (words) =>
+  [0, 1].map((axis) => words.reduce((sum, word) => sum + word[axis], 0) / words.length);
+
+/** A rounded hull: in each direction, a little beyond the furthest word. */
+function outline(words) {
+  return COMPASS.map(([dx, dy]) => {
+    const reach = ([x, y]) => x * dx + y * dy;
+    const [x, y] = words.reduce((far, word) => (reach(word) > reach(far) ? word : far));
+    return [x + MARGIN_PX * dx, y + MARGIN_PX * dy];
   });
-  return { centre, radius: RING_MARGIN_PX + Math.max(...words.map((word) => apart(word, centre))) };
 }
-
-const apart = ([x, y], [otherX, otherY]) => Math.hypot(x - otherX, y - otherY);
-
-const circle = ([cx, cy], r, kind = "word") => svg("circle", { cx, cy, r, class: kind });

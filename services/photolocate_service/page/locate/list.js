@@ -50,6 +50,7 @@ export function showTally(photos) {
   const busy = answered < photos.length;
   if (busy) parts.unshift(`${number(answered)} of ${number(photos.length)}`);
   byId("tally").textContent = parts.join(" · ");
+  byId("frame-all").hidden = count("located") < 2;
   Object.assign(byId("progress"), { max: photos.length || 1, value: answered, hidden: !busy });
 }
 
@@ -60,7 +61,7 @@ export function clearRows() {
 
 function outcome(photo) {
   const { status, result } = photo;
-  if (photo.savedAs) return "✓ In the library";
+  if (photo.isSaved) return "✓ In the library";
   if (photo.movedTo) return `${photo.accepted ? "✓ " : ""}Placed by you`;
   if (status !== "located") return { waiting: "Waiting…", unknown: "Unknown", error: "Failed" }[status];
   const where = photo.label || result.near || position(result);

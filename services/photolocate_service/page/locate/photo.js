@@ -47,6 +47,12 @@ export class Photo {
     return this.place ?? this.result?.place ?? "";
   }
 
+  /** Whether the library holds it as it is now. */
+  get isSaved() {
+    const [saved, now] = [this.savedAs, this.position];
+    return !!saved && saved.lat === now?.lat && saved.lon === now?.lon;
+  }
+
   moveTo({ lat, lon }) {
     this.update({ movedTo: { lat: +lat.toFixed(7), lon: +lon.toFixed(7) }, accepted: false });
   }

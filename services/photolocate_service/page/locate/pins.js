@@ -15,6 +15,9 @@ export class Pins {
   constructor(selectPhoto, selectMatch) {
     Object.assign(this, { selectPhoto, selectMatch, map: createMap(byId("locate-map")) });
     this.refresh = addReferences(this.map);
+    const legend = L.control({ position: "bottomleft" });
+    legend.onAdd = () => html("div", { className: "legend" }, html("span", {}, "Your photos"), html("span", {}, "References"));
+    legend.addTo(this.map);
     this.matches = L.layerGroup().addTo(this.map);
     this.radius = L.circle([0, 0], { radius: 1, className: "radius", interactive: false });
     const image = html("img", { src: "page/icon.svg", alt: "" });
@@ -36,6 +39,7 @@ export class Pins {
 
   showDot(photo) {
     this.#dots.get(photo)?.remove();
+    this.#dots.delete(photo);
     if (!photo.position) return;
     const options = { radius: 5, className: "answer-dot", bubblingMouseEvents: false };
     const dot = L.circleMarker(point(photo.position), options).bindTooltip(html("span", {}, photo.name));
@@ -73,6 +77,11 @@ export class Pins {
     const bounds = centre.toBounds(2 * (result.radius_m ?? 50));
     for (const spot of spots) if (spot.distanceTo(centre) < NEARBY_M) bounds.extend(spot);
     frame(this.map, bounds);
+  }
+
+  frameAll() {
+    const spots = [...this.#dots.values()].map((dot) => dot.getLatLng());
+    if (spots.length) frame(this.map, L.latLngBounds(spots));
   }
 
   async clear() {

@@ -74,7 +74,8 @@ async function add(photo) {
   try {
     if (!photo.savedAs && !(await mayReplace(photo))) return;
     const savedAs = await finished(await submit("photos", photo.file, { query }));
-    photo.update({ savedAs, accepted: true });
+    photo.update({ savedAs });
+    if (photo.isSaved) photo.update({ accepted: true });
     await libraryChanged();
   } catch (error) {
     report(error);

@@ -47,7 +47,7 @@ function receive(files) {
 
 function changed(photo) {
   if (!photos.includes(photo)) return;
-  if ((photo.accepted || photo.movedTo) && !photo.savedAs) unsaved.add(photo);
+  if ((photo.accepted || photo.movedTo) && !photo.isSaved) unsaved.add(photo);
   else unsaved.delete(photo);
   showRow(photo);
   showTally(photos);
@@ -103,6 +103,7 @@ async function clear() {
 
 onPhotos(receive);
 startReview(() => step(1));
+byId("frame-all").onclick = () => pins.frameAll();
 byId("clear").onclick = () => clear().catch(report);
 byId("photos").onkeydown = (event) => {
   if (!STEPS[event.key]) return;

@@ -2,9 +2,11 @@
 
 import { report } from "../dialogs.js";
 import { addOutlines } from "./outlines.js";
+import { addOverview } from "./overview.js";
 import { addStreets } from "./streets.js";
 
 export const MAX_ZOOM = 20;
+const WORLD = [[-88, -220], [88, 220]];
 
 export const point = ({ lat, lon }) => L.latLng(lat, lon);
 
@@ -20,16 +22,19 @@ export function boxOf(bounds) {
 }
 
 export function frame(map, bounds, maxZoom = 19) {
+  map.setMaxBounds(null); // Or a resize starts a slide back to the world, which outlasts the fit.
   map.invalidateSize({ animate: false });
   map.fitBounds(bounds, { maxZoom, padding: [48, 48], animate: false });
+  map.setMaxBounds(WORLD);
 }
 
 export function createMap(element) {
-  const map = L.map(element, { maxZoom: MAX_ZOOM, maxBounds: [[-88, -220], [88, 220]] });
+  const map = L.map(element, { maxZoom: MAX_ZOOM, maxBounds: WORLD });
   map.setView([25, 0], 1);
   map.attributionControl.setPrefix('<a href="page/vendor/NOTICE.txt" target="_blank">Leaflet</a>');
   L.control.scale({ imperial: false }).addTo(map);
-  addOutlines(map).catch(report);
+  map.attributionControl.addAttribution("Natural Earth");
+  Promise.all([addOutlines(map), addOverview(map)]).catch(report);
   addStreets(map);
   new ResizeObserver(() => element.offsetWidth && map.invalidateSize()).observe(element);
   return map;

@@ -9,7 +9,6 @@ export async function addOutlines(map) {
   const renderer = L.canvas({ pane: "outlines", padding: 0.5 });
   map.createPane("outlines");
   const land = L.polygon(rings, { renderer, interactive: false, weight: 0.8, fillOpacity: 1 });
-  land.options.attribution = "Natural Earth";
 
   function update() {
     const colours = getComputedStyle(map.getContainer());

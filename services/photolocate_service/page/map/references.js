@@ -13,6 +13,7 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 /** `choose` is called with a marker when it is pressed. Without it, they are only a backdrop. */
 export function addReferences(map, choose = null) {
   const [layer, next] = [L.layerGroup().addTo(map), latestOnly()];
+  map.createPane("references");
 
   async function load() {
     if (!map.getContainer().offsetWidth) return;
@@ -20,10 +21,7 @@ export function addReferences(map, choose = null) {
     const zoom = map.getZoom() + (choose || map.getZoom() < 14 ? 0 : 2);
     const query = { box: boxOf(map.getBounds().pad(0.1)), zoom };
     const markers = await json("markers", { query, signal: next() });
-    if (map.getContainer().contains(document.activeElement)) {
-      const focused = layer.getLayers().some((m) => m.getElement() === document.activeElement);
-      if (focused) map.getContainer().focus();
-    }
+    if (map.getPane("references").contains(document.activeElement)) map.getContainer().focus();
     layer.clearLayers();
     const apartPx = zoom === map.getZoom() ? OVERLAP_PX : 0;
     for (const marker of separated(map, markers, apartPx)) draw(marker, apartPx, choose).addTo(layer);
@@ -61,7 +59,7 @@ function draw(marker, numbered, choose) {
     numbered && photos > 1
       ? disc("cluster", Math.min(38, 25 + 3 * Math.log10(photos)), text)
       : disc("reference", choose ? 18 : 9);
-  const drawn = L.marker(point(marker), { icon, interactive: !!choose, keyboard: !!choose });
+  const drawn = L.marker(point(marker), { icon, pane: "references", interactive: !!choose, keyboard: !!choose });
   const label = photos > 1 ? counted(photos, "reference") : shortName(newest);
   return choose ? onPress(drawn, label, () => choose(marker)) : drawn;
 }

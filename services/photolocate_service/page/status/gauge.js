@@ -5,7 +5,8 @@ import { html, svg } from "../dom.js";
 const HEIGHT = 40;
 
 /** `history` holds `[seconds ago, value]`, oldest first. A null value leaves a gap. */
-export function gauge(title, figure, remark, history, spanS) {
+export function gauge(title, figure, remark, history) {
+  const spanS = history[0][0] || 1;
   const top = Math.max(...history.map(([, value]) => value ?? 0)) || 1;
   const steps = history.map(([ago, value], n) => {
     if (value === null) return "";

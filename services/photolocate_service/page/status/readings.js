@@ -5,6 +5,13 @@ export const sum = (counts) => Object.values(counts).reduce((a, b) => a + b, 0);
 export const photosPerSecond = (from, to) =>
   from === to ? null : (sum(to.photos) - sum(from.photos)) / (to.time_s - from.time_s);
 
+/** What a reading would have been when the service started. */
+export const atStart = (reading) => ({
+  answered_within: reading.answered_within.map(() => 0),
+  stage_calls: {},
+  stage_s: {},
+});
+
 /** Interpolated within a bucket, as Prometheus does. Null if nothing was answered. */
 export function latency(from, to, share) {
   const within = to.answered_within.map((count, n) => count - from.answered_within[n]);
