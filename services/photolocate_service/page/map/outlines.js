@@ -10,19 +10,22 @@ export async function addOutlines(map) {
   map.createPane("outlines");
   const land = L.polygon(rings, { renderer, interactive: false, weight: 0.8, fillOpacity: 1 });
 
-  function update() {
-    const colours = getComputedStyle(map.getContainer());
+  function colour() {
+    const colours = getComputedStyle(document.body);
     land.setStyle({
       color: colours.getPropertyValue("--border-line"),
       fillColor: colours.getPropertyValue("--land"),
     });
+  }
+  function update() {
     const close = map.getZoom() > LAST_ZOOM;
     map.getContainer().classList.toggle("close-up", close);
-    if (close) land.remove();
+    if (close || !map.getSize().x) land.remove();
     else land.addTo(map);
   }
-  map.on("zoomend", update);
-  dark.addEventListener("change", update);
+  map.on("zoomend resize", update);
+  dark.addEventListener("change", colour);
+  colour();
   update();
 }
 
@@ -31,7 +34,8 @@ async function loadRings() {
   return topojson
     .feature(world, world.objects.countries)
     .features.flatMap(({ geometry }) => geometry.coordinates.flat(geometry.type === "Polygon" ? 0 : 1))
-    .flatMap(flatten);
+    .flatMap(flatten)
+    .map((ring) => ring.map((spot) => L.latLng(spot)));
 }
 
 /** A ring on the sphere, as rings on the plane: one on each side if it crosses longitude 180. */

@@ -18,4 +18,5 @@ export async function addOverview(map) {
   map.on("moveend", follow);
   follow();
   await addOutlines(overview);
+  follow(); // It may have come into view meanwhile.
 }
