@@ -26,7 +26,11 @@ export async function call(path, { query = {}, tries = PATIENT_TRIES, ...options
     const problem = await response.json().catch(() => ({}));
     if (response.status === 401) await replaceToken(sent);
     else if (response.status === 503 && --tries > 0) await pause(1000);
-    else throw new ApiError(problem.detail ?? `the service answered ${response.status}`, response.status);
+    else
+      throw new ApiError(
+        problem.detail ?? `the service answered ${response.status}`,
+        response.status,
+      );
   }
 }
 
@@ -41,7 +45,8 @@ export const submit = (path, body, options) => json(path, { ...options, method: 
 
 /** The result of a job, once it has finished. */
 export async function finished(job, signal) {
-  while (job.state === "queued") job = await json(`jobs/${job.id}`, { query: { wait: 20 }, signal });
+  while (job.state === "queued")
+    job = await json(`jobs/${job.id}`, { query: { wait: 20 }, signal });
   if (job.state === "failed") throw new ApiError(job.error, 400);
   return job.result;
 }

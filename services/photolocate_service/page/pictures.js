@@ -23,7 +23,9 @@ const loaders = new WeakMap();
 const watcher = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
     watcher.unobserve(target);
-    loaders.get(target)(target).catch(() => target.classList.add("missing"));
+    loaders
+      .get(target)(target)
+      .catch(() => target.classList.add("missing"));
   }
 });
 

@@ -23,7 +23,8 @@ export async function openReference(id, showOnMap) {
 }
 
 async function remove(reference) {
-  const detail = "The library forgets its position, picture and features. The original file is not touched.";
+  const detail =
+    "The library forgets its position, picture and features. The original file is not touched.";
   if (!(await confirmed(`Remove ${shortName(reference)}?`, detail, "Remove"))) return;
   await call(photoPath(reference.id), { method: "DELETE" });
   dialog.close();

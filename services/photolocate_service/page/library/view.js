@@ -36,7 +36,9 @@ export async function show(id) {
 }
 
 const open = (id) =>
-  openReference(id, (reference) => frame(map, point(reference).toBounds(20), MAX_ZOOM)).catch(report);
+  openReference(id, (reference) => frame(map, point(reference).toBounds(20), MAX_ZOOM)).catch(
+    report,
+  );
 
 function choose({ photos, newest, bounds }) {
   if (photos === 1) return open(newest.id);
@@ -61,7 +63,8 @@ async function list() {
   if (!page.photos.length && cursors.length > 1) return turn(cursors.slice(0, -1));
   const before = PAGE * (cursors.length - 1);
   following = page.next;
-  byId("in-view").textContent = `${counted(page.total, "reference")} ${spot ? "at this spot" : "in view"}`;
+  byId("in-view").textContent =
+    `${counted(page.total, "reference")} ${spot ? "at this spot" : "in view"}`;
   byId("page-range").textContent = `${number(before + 1)}–${number(before + page.photos.length)}`;
   byId("newer").disabled = cursors.length === 1;
   byId("older").disabled = following === null;

@@ -5,7 +5,9 @@ import { distance, percent, position, sentence } from "../format.js";
 
 export function showAnswer(photo, retry) {
   const { status, result } = photo;
-  const word = { waiting: "Locating", located: "Located", unknown: "Unknown", error: "Failed" }[status];
+  const word = { waiting: "Locating", located: "Located", unknown: "Unknown", error: "Failed" }[
+    status
+  ];
   const top = html(
     "p",
     { className: "top" },
@@ -29,7 +31,10 @@ function located(result) {
   });
   shown[0].title = "The estimated chance that this is within 100 m of where the photo was taken";
   shown[2].title = "The true position lies this close for about 8 answers in 10";
-  return [heading(result.near ? `Near ${result.near}` : position(result)), html("dl", {}, ...shown)];
+  return [
+    heading(result.near ? `Near ${result.near}` : position(result)),
+    html("dl", {}, ...shown),
+  ];
 }
 
 function unknown({ matches, confidence }) {

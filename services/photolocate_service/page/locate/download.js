@@ -7,7 +7,11 @@ import { counted } from "../format.js";
 
 export async function download(photos, format) {
   const rows = photos.filter((photo) => photo.status !== "waiting").map((photo) => photo.row);
-  const response = await call("export", { method: "POST", query: { format }, body: JSON.stringify(rows) });
+  const response = await call("export", {
+    method: "POST",
+    query: { format },
+    body: JSON.stringify(rows),
+  });
   const href = URL.createObjectURL(await response.blob());
   html("a", { href, download: `photolocate.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

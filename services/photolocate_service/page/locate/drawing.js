@@ -3,9 +3,21 @@
 import { html, svg } from "../dom.js";
 import { paint } from "../pictures.js";
 
-const COLOURS = ["#ffd60a", "#30e3ff", "#ff6fd8", "#7dff6b", "#ff9f43", "#b9a2ff", "#ff6b6b", "#5cffc9"];
+const COLOURS = [
+  "#ffd60a",
+  "#30e3ff",
+  "#ff6fd8",
+  "#7dff6b",
+  "#ff9f43",
+  "#b9a2ff",
+  "#ff6b6b",
+  "#5cffc9",
+];
 const MARGIN_PX = 7;
-const COMPASS = Array.from({ length: 16 }, (_, n) => [Math.cos((n * Math.PI) / 8), Math.sin((n * Math.PI) / 8)]);
+const COMPASS = Array.from({ length: 16 }, (_, n) => [
+  Math.cos((n * Math.PI) / 8),
+  Math.sin((n * Math.PI) / 8),
+]);
 
 let redraw = () => {};
 const resizing = new ResizeObserver(() => redraw());
@@ -20,7 +32,10 @@ export async function drawPictures(holder, pictures, signal) {
     figure.style.setProperty("--shape", canvas.width / canvas.height);
     return figure;
   });
-  holder.style.setProperty("--shapes", canvases.reduce((sum, c) => sum + c.width / c.height, 0));
+  holder.style.setProperty(
+    "--shapes",
+    canvases.reduce((sum, c) => sum + c.width / c.height, 0),
+  );
   holder.replaceChildren(...figures, overlay);
   return { canvases, overlay };
 }
@@ -34,9 +49,14 @@ export function drawMatching({ canvases, overlay }, { pairs }) {
       return ([right, down]) => [x - origin.x + right * width, y - origin.y + down * height];
     });
     const placed = pairs.map((pair) => [pair.photo_words.map(own), pair.reference_words.map(its)]);
-    const outlined = placed.filter(([words], n) => n < COLOURS.length && (words.length > 2 || n < 3));
+    const outlined = placed.filter(
+      ([words], n) => n < COLOURS.length && (words.length > 2 || n < 3),
+    );
     const others = placed.filter((pair) => !outlined.includes(pair));
-    overlay.replaceChildren(svg("g", { class: "words" }, ...others.flat(2).map(dot)), ...outlined.map(drawPair));
+    overlay.replaceChildren(
+      svg("g", { class: "words" }, ...others.flat(2).map(dot)),
+      ...outlined.map(drawPair),
+    );
   };
   resizing.disconnect();
   resizing.observe(overlay);

@@ -10,15 +10,21 @@ import { drawMatching, drawPictures } from "./drawing.js";
 const next = latestOnly();
 const summary = byId("evidence-summary");
 
-byId("show-groups").onchange = ({ target }) => byId("drawing").classList.toggle("plain", !target.checked);
+byId("show-groups").onchange = ({ target }) =>
+  byId("drawing").classList.toggle("plain", !target.checked);
 
 export function listMatches(photo, matches, choose) {
-  const titles = { located: "Why here", unknown: matches.length ? "Closest guesses" : "Your photo" };
+  const titles = {
+    located: "Why here",
+    unknown: matches.length ? "Closest guesses" : "Your photo",
+  };
   byId("evidence-title").textContent = titles[photo.status] ?? "";
   byId("evidence").dataset.status = photo.status;
   byId("candidates").hidden = byId("show-groups").parentElement.hidden = !matches.length;
   const rows = matches.map((match, n) => {
-    const where = photo.estimate ? `${distance(point(match).distanceTo(point(photo.estimate)))} away` : "Guess";
+    const where = photo.estimate
+      ? `${distance(point(match).distanceTo(point(photo.estimate)))} away`
+      : "Guess";
     const button = html(
       "button",
       { title: match.source, onclick: () => choose(n) },
@@ -33,7 +39,9 @@ export function listMatches(photo, matches, choose) {
 
 export async function showEvidence(photo, match, index) {
   const signal = next();
-  byId("matches").querySelectorAll("button").forEach((button, n) => (button.ariaCurrent = n === index ? "true" : null));
+  byId("matches")
+    .querySelectorAll("button")
+    .forEach((button, n) => (button.ariaCurrent = n === index ? "true" : null));
   byId("drawing").replaceChildren();
   summary.textContent = "";
   if (!photo?.result) return;
@@ -42,17 +50,29 @@ export async function showEvidence(photo, match, index) {
       byId("use-reference").onclick = () => photo.moveTo(match);
       byId("open-reference").href = `#library/${match.id}`;
     }
-    const [{ jpeg }, reference] = await Promise.all([photo.preview(), match && referencePicture(match.id, signal)]);
+    const [{ jpeg }, reference] = await Promise.all([
+      photo.preview(),
+      match && referencePicture(match.id, signal),
+    ]);
     const pictures = [[jpeg, "Your photo"]];
-    if (match) pictures.push([reference, `${photo.estimate ? "Reference" : "Guess"} ${index + 1}${match.place ? ` · ${match.place}` : ""}`]);
+    if (match)
+      pictures.push([
+        reference,
+        `${photo.estimate ? "Reference" : "Guess"} ${index + 1}${match.place ? ` · ${match.place}` : ""}`,
+      ]);
     const drawing = await drawPictures(byId("drawing"), pictures, signal);
     if (!match) return;
-    const matching = await json(`${photoPath(match.id)}/matching`, { method: "POST", body: jpeg, signal });
+    const matching = await json(`${photoPath(match.id)}/matching`, {
+      method: "POST",
+      body: jpeg,
+      signal,
+    });
     drawMatching(drawing, matching);
     summary.textContent = describe(matching, photo.status);
   } catch (error) {
     if (signal.aborted) return;
-    summary.textContent = error.status === 404 ? "This reference has since been removed." : sentence(error.message);
+    summary.textContent =
+      error.status === 404 ? "This reference has since been removed." : sentence(error.message);
   }
 }
 

@@ -35,14 +35,16 @@ export function onPhotos(receive) {
       return entry?.isDirectory ? filesIn(entry) : item.getAsFile();
     });
     Promise.all(found)
-      .then((files) => (files.flat().length ? receive(files.flat()) : notify("That folder holds no photos.")))
+      .then((files) =>
+        files.flat().length ? receive(files.flat()) : notify("That folder holds no photos."),
+      )
       .catch(report);
   });
 }
 
 async function filesIn(folder) {
   const [reader, entries] = [folder.createReader(), []];
-  for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length; ) {
+  for (let some; (some = await new Promise(reader.readEntries.bind(reader))).length;) {
     entries.push(...some.filter((entry) => !NOT_PHOTOS.test(entry.name)));
   }
   entries.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));

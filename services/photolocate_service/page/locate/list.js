@@ -37,7 +37,8 @@ export function markSelected(selected) {
   if (list.contains(document.activeElement)) row.focus();
   // Not `scrollIntoView`, which on a phone would also scroll the page away from the answer.
   const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
-  const past = (start, end) => Math.min(0, inner[start] - outer[start]) || Math.max(0, inner[end] - outer[end]);
+  const past = (start, end) =>
+    Math.min(0, inner[start] - outer[start]) || Math.max(0, inner[end] - outer[end]);
   list.scrollBy(past("left", "right"), past("top", "bottom"));
 }
 
@@ -63,7 +64,8 @@ function outcome(photo) {
   const { status, result } = photo;
   if (photo.isSaved) return "✓ In the library";
   if (photo.movedTo) return `${photo.accepted ? "✓ " : ""}Placed by you`;
-  if (status !== "located") return { waiting: "Waiting…", unknown: "Unknown", error: "Failed" }[status];
+  if (status !== "located")
+    return { waiting: "Waiting…", unknown: "Unknown", error: "Failed" }[status];
   const where = photo.label || result.near || position(result);
   return `${photo.accepted ? "✓ " : ""}${percent(result.confidence)} · ${where}`;
 }

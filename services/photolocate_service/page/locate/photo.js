@@ -59,11 +59,13 @@ export class Photo {
 
   /** The photo as the service reads it: `{ jpeg, id, position }`. Browsers cannot show them all. */
   preview() {
-    this.#preview ??= call("preview", { method: "POST", body: this.file }).then(async (response) => {
-      const [lat, lon] = response.headers.get("X-Photo-Position")?.split(",").map(Number) ?? [];
-      const position = lat === undefined ? null : { lat, lon };
-      return { jpeg: await response.blob(), id: response.headers.get("X-Photo-Id"), position };
-    });
+    this.#preview ??= call("preview", { method: "POST", body: this.file }).then(
+      async (response) => {
+        const [lat, lon] = response.headers.get("X-Photo-Position")?.split(",").map(Number) ?? [];
+        const position = lat === undefined ? null : { lat, lon };
+        return { jpeg: await response.blob(), id: response.headers.get("X-Photo-Id"), position };
+      },
+    );
     this.#preview.catch(() => (this.#preview = null));
     return this.#preview;
   }
@@ -73,6 +75,11 @@ export class Photo {
     const common = { photo: this.name, place: this.position && (this.label.trim() || null) };
     if (this.error) return { ...common, status: "error", error: this.error.message };
     if (this.movedTo) return { ...common, ...this.movedTo, status: "located", review: "moved" };
-    return { ...this.result, ...common, matches: undefined, review: this.accepted ? "accepted" : null };
+    return {
+      ...this.result,
+      ...common,
+      matches: undefined,
+      review: this.accepted ? "accepted" : null,
+    };
   }
 }

@@ -16,21 +16,43 @@ export class Pins {
     Object.assign(this, { selectPhoto, selectMatch, map: createMap(byId("locate-map")) });
     this.refresh = addReferences(this.map);
     const legend = L.control({ position: "bottomleft" });
-    legend.onAdd = () => html("div", { className: "legend" }, html("span", {}, "Your photos"), html("span", {}, "References"));
+    legend.onAdd = () =>
+      html(
+        "div",
+        { className: "legend" },
+        html("span", {}, "Your photos"),
+        html("span", {}, "References"),
+      );
     legend.addTo(this.map);
     this.matches = L.layerGroup().addTo(this.map);
     this.radius = L.circle([0, 0], { radius: 1, className: "radius", interactive: false });
     const image = html("img", { src: "page/icon.svg", alt: "" });
-    const icon = L.divIcon({ className: "pin", html: image, iconSize: [38, 38], iconAnchor: [19, 37] });
+    const icon = L.divIcon({
+      className: "pin",
+      html: image,
+      iconSize: [38, 38],
+      iconAnchor: [19, 37],
+    });
     const title = "The photo’s position: drag it, or use the arrow keys";
-    this.pin = L.marker([0, 0], { icon, title, draggable: true, autoPan: true, zIndexOffset: 3000 });
+    this.pin = L.marker([0, 0], {
+      icon,
+      title,
+      draggable: true,
+      autoPan: true,
+      zIndexOffset: 3000,
+    });
     this.pin.on("dragend", () => this.#move(this.pin.getLatLng()));
     this.pin.on("keydown", ({ originalEvent: event }) => {
       if (!NUDGES_PX[event.key]) return;
       event.preventDefault();
-      this.#move(this.map.unproject(this.map.project(this.pin.getLatLng()).add(NUDGES_PX[event.key])));
+      this.#move(
+        this.map.unproject(this.map.project(this.pin.getLatLng()).add(NUDGES_PX[event.key])),
+      );
     });
-    this.map.on("click", ({ latlng }) => this.#photo?.result && !this.#photo.position && this.#move(latlng));
+    this.map.on(
+      "click",
+      ({ latlng }) => this.#photo?.result && !this.#photo.position && this.#move(latlng),
+    );
   }
 
   #move(to) {
@@ -42,7 +64,9 @@ export class Pins {
     this.#dots.delete(photo);
     if (!photo.position) return;
     const options = { radius: 5, className: "answer-dot", bubblingMouseEvents: false };
-    const dot = L.circleMarker(point(photo.position), options).bindTooltip(html("span", {}, photo.name));
+    const dot = L.circleMarker(point(photo.position), options).bindTooltip(
+      html("span", {}, photo.name),
+    );
     this.#dots.set(photo, dot.on("click", () => this.selectPhoto(photo)).addTo(this.map));
   }
 
@@ -62,7 +86,10 @@ export class Pins {
     matches.forEach((match, n) => {
       const className = `match ${areGuesses ? "guess" : ""} ${n === chosen ? "chosen" : ""}`;
       const icon = disc(className, 22, `${n + 1}${areGuesses ? "?" : ""}`);
-      const marker = L.marker(point(match), { icon, zIndexOffset: n === chosen ? 2000 : 1000 - 30 * n });
+      const marker = L.marker(point(match), {
+        icon,
+        zIndexOffset: n === chosen ? 2000 : 1000 - 30 * n,
+      });
       const label = `${areGuesses ? "Guess" : "Reference"} ${n + 1}: ${shortName(match)}`;
       onPress(marker, label, () => this.selectMatch(n)).addTo(this.matches);
       if (focused && n === chosen) marker.getElement().focus();

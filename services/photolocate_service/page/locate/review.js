@@ -15,7 +15,8 @@ let filled = []; // The photo, and its pin, that the coordinates were last fille
 export function startReview(accepted) {
   form.onsubmit = (event) => event.preventDefault();
   lat.onchange = lon.onchange = () => {
-    if (lat.validity.valid && lon.validity.valid) shown.moveTo({ lat: lat.valueAsNumber, lon: lon.valueAsNumber });
+    if (lat.validity.valid && lon.validity.valid)
+      shown.moveTo({ lat: lat.valueAsNumber, lon: lon.valueAsNumber });
   };
   place.oninput = () => shown.update({ place: place.value });
   byId("reset").onclick = () => {
@@ -42,25 +43,35 @@ export function showReview(photo) {
   byId("review-hint").textContent = hint(photo);
   byId("accept").textContent = photo.accepted ? "✓ Accepted" : "Accept";
   byId("accept").disabled = byId("add").disabled = !photo.position;
-  byId("add").textContent = photo.saving ? "Adding…" : photo.savedAs ? "Update in library" : "Add to library";
+  byId("add").textContent = photo.saving
+    ? "Adding…"
+    : photo.savedAs
+      ? "Update in library"
+      : "Add to library";
   byId("reset").hidden = !photo.movedTo && !photo.accepted && photo.place === null;
   const link = photo.savedAs && html("a", { href: `#library/${photo.savedAs.id}` }, "Open it");
-  byId("review-state").replaceChildren(...(link ? [`In the library at ${position(photo.savedAs)}. `, link] : []));
+  byId("review-state").replaceChildren(
+    ...(link ? [`In the library at ${position(photo.savedAs)}. `, link] : []),
+  );
   showOwnPosition(photo).catch(() => {}); // The evidence reports a preview that fails.
 }
 
 const apart = (a, b) => distance(point(a).distanceTo(point(b)));
 
 function hint({ movedTo, estimate }) {
-  if (movedTo) return estimate ? `You moved the pin ${apart(movedTo, estimate)}.` : "You placed this pin.";
-  return estimate ? "Drag the pin to correct it." : "If you know where it is, click the map or type it here.";
+  if (movedTo)
+    return estimate ? `You moved the pin ${apart(movedTo, estimate)}.` : "You placed this pin.";
+  return estimate
+    ? "Drag the pin to correct it."
+    : "If you know where it is, click the map or type it here.";
 }
 
 async function showOwnPosition(photo) {
   const line = byId("own-position");
   line.hidden = true;
   const own = (await photo.preview()).position;
-  if (!own || shown !== photo || (photo.position && point(own).equals(point(photo.position)))) return;
+  if (!own || shown !== photo || (photo.position && point(own).equals(point(photo.position))))
+    return;
   line.hidden = false;
   line.firstChild.textContent = photo.position
     ? `The file’s own GPS position is ${apart(own, photo.position)} from the pin.`

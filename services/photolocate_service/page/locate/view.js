@@ -111,7 +111,8 @@ byId("photos").onkeydown = (event) => {
   step(STEPS[event.key]);
 };
 for (const button of document.querySelectorAll("[data-format]")) {
-  button.onclick = () => download(photos, button.dataset.format).then(() => unsaved.clear(), report);
+  button.onclick = () =>
+    download(photos, button.dataset.format).then(() => unsaved.clear(), report);
 }
 libraryEvents.addEventListener("change", ({ detail: removedId }) => {
   for (const photo of photos) if (photo.savedAs?.id === removedId) photo.update({ savedAs: null });

@@ -6,7 +6,10 @@ import { addOverview } from "./overview.js";
 import { addStreets } from "./streets.js";
 
 export const MAX_ZOOM = 20;
-const WORLD = [[-88, -220], [88, 220]];
+const WORLD = [
+  [-88, -220],
+  [88, 220],
+];
 
 export const point = ({ lat, lon }) => L.latLng(lat, lon);
 

@@ -33,7 +33,9 @@ async function loadRings() {
   const world = await (await fetch("page/vendor/world-atlas/countries-50m.json")).json();
   return topojson
     .feature(world, world.objects.countries)
-    .features.flatMap(({ geometry }) => geometry.coordinates.flat(geometry.type === "Polygon" ? 0 : 1))
+    .features.flatMap(({ geometry }) =>
+      geometry.coordinates.flat(geometry.type === "Polygon" ? 0 : 1),
+    )
     .flatMap(flatten)
     .map((ring) => ring.map((spot) => L.latLng(spot)));
 }
@@ -41,12 +43,17 @@ async function loadRings() {
 /** A ring on the sphere, as rings on the plane: one on each side if it crosses longitude 180. */
 function flatten(ring) {
   let last = ring[0][0];
-  const points = ring.map(([lon, lat]) => [lat, (last = lon + 360 * Math.round((last - lon) / 360))]);
+  const points = ring.map(([lon, lat]) => [
+    lat,
+    (last = lon + 360 * Math.round((last - lon) / 360)),
+  ]);
   if (Math.abs(last - ring[0][0]) > 180) {
     // It goes round the pole. Antarctica has one such ring for its coast, and one at the pole itself.
     return ring.some(([, lat]) => lat > -85) ? [[...points, [-90, last], [-90, ring[0][0]]]] : [];
   }
   const beyond = points.find(([, lon]) => Math.abs(lon) > 180.01);
   if (!beyond) return [points];
-  return [points, points.map(([lat, lon]) => [lat, lon - 360 * Math.sign(beyond[1])])];
+  return [0, 360 * Math.sign(beyond[1])].map((shift) =>
+    points.map(([lat, lon]) => [lat, Math.max(-180, Math.min(180, lon - shift))]),
+  );
 }

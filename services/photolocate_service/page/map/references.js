@@ -24,7 +24,8 @@ export function addReferences(map, choose = null) {
     if (map.getPane("references").contains(document.activeElement)) map.getContainer().focus();
     layer.clearLayers();
     const apartPx = zoom === map.getZoom() ? OVERLAP_PX : 0;
-    for (const marker of separated(map, markers, apartPx)) draw(marker, apartPx, choose).addTo(layer);
+    for (const marker of separated(map, markers, apartPx))
+      draw(marker, apartPx, choose).addTo(layer);
   }
   const refresh = () => load().catch(report);
   map.on("moveend", refresh);
@@ -35,7 +36,11 @@ export function addReferences(map, choose = null) {
 export async function frameLibrary(map) {
   const markers = await json("markers");
   if (!markers.length) return;
-  frame(map, markers.reduce((all, { box }) => all.extend(boundsOf(box)), boundsOf(markers[0].box)), 18);
+  frame(
+    map,
+    markers.reduce((all, { box }) => all.extend(boundsOf(box)), boundsOf(markers[0].box)),
+    18,
+  );
 }
 
 /** Markers of neighbouring cells may overlap. The larger takes in the smaller. */
@@ -59,7 +64,12 @@ function draw(marker, numbered, choose) {
     numbered && photos > 1
       ? disc("cluster", Math.min(38, 25 + 3 * Math.log10(photos)), text)
       : disc("reference", choose ? 18 : 9);
-  const drawn = L.marker(point(marker), { icon, pane: "references", interactive: !!choose, keyboard: !!choose });
+  const drawn = L.marker(point(marker), {
+    icon,
+    pane: "references",
+    interactive: !!choose,
+    keyboard: !!choose,
+  });
   const label = photos > 1 ? counted(photos, "reference") : shortName(newest);
   return choose ? onPress(drawn, label, () => choose(marker)) : drawn;
 }

@@ -13,13 +13,17 @@ export function addStreets(map) {
     maxNativeZoom: 19,
     maxZoom: map.getMaxZoom(),
     noWrap: true,
-    bounds: [[-85, -180], [85, 180]],
+    bounds: [
+      [-85, -180],
+      [85, 180],
+    ],
     referrerPolicy: "origin", // OpenStreetMap's servers require one.
   });
   const box = html("input", { type: "checkbox", onchange: () => choose(box.checked) });
   const warning = html("small", {}, "Tells OpenStreetMap where you look");
   const control = L.control({ position: "topright" });
-  control.onAdd = () => html("label", { className: "streets" }, box, html("span", {}, "Street map", warning));
+  control.onAdd = () =>
+    html("label", { className: "streets" }, box, html("span", {}, "Street map", warning));
   L.DomEvent.disableClickPropagation(control.addTo(map).getContainer());
 
   function update() {

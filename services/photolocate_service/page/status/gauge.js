@@ -13,7 +13,11 @@ export function gauge(title, figure, remark, history) {
     const joined = n > 0 && history[n - 1][1] !== null;
     return `${joined ? "L" : "M"}${spanS - ago},${HEIGHT * (1 - (0.9 * value) / top)}h0`;
   });
-  const box = { viewBox: `0 0 ${spanS} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" };
+  const box = {
+    viewBox: `0 0 ${spanS} ${HEIGHT}`,
+    preserveAspectRatio: "none",
+    "aria-hidden": "true",
+  };
   return html(
     "div",
     { className: "card gauge" },

@@ -10,7 +10,12 @@ const EVERY_MS = 2000;
 const HISTORY_S = 120;
 const RATE_OVER_S = 6;
 const LATENCY_OVER_S = 60;
-const OUTCOMES = { located: "Located", unknown: "Unknown", error: "Failed", added: "Added as references" };
+const OUTCOMES = {
+  located: "Located",
+  unknown: "Unknown",
+  error: "Failed",
+  added: "Added as references",
+};
 const STAGES = ["extraction", "selection", "search", "voting"];
 
 let readings = [];
@@ -29,7 +34,10 @@ async function read() {
   try {
     const now = await json("status", { tries: 1 });
     const hasRestarted = readings.length && sum(now.photos) < sum(readings.at(-1).photos);
-    readings = [...readings.filter((r) => !hasRestarted && now.time_s - r.time_s <= HISTORY_S), now];
+    readings = [
+      ...readings.filter((r) => !hasRestarted && now.time_s - r.time_s <= HISTORY_S),
+      now,
+    ];
     draw(now);
     note.textContent = `Live, as of ${new Date().toLocaleTimeString()}. Lines show up to two minutes.`;
     byId("status-view").classList.remove("stale");
@@ -51,7 +59,8 @@ function baseline(reading) {
 }
 
 const shown = (value, format) => (value === null ? "–" : format(value));
-const row = (name, ...cells) => html("tr", {}, html("th", { scope: "row" }, name), ...cells.map((c) => html("td", {}, c)));
+const row = (name, ...cells) =>
+  html("tr", {}, html("th", { scope: "row" }, name), ...cells.map((c) => html("td", {}, c)));
 
 function draw(now) {
   const line = (title, measure, format, remark) => {
@@ -61,15 +70,26 @@ function draw(now) {
   const minuteAgo = before(now, LATENCY_OVER_S);
   const slow = latency(baseline(now), now, 0.95);
   const period = baseline(now) === minuteAgo ? "of the last minute" : "since the start";
-  const tail = slow === null ? "No direct requests yet" : `Median ${period}; 95% within about ${duration(slow)}`;
+  const tail =
+    slow === null
+      ? "No direct requests yet"
+      : `Median ${period}; 95% within about ${duration(slow)}`;
   const callOf = (stage) => meanCall(minuteAgo, now, stage) ?? meanCall(atStart(now), now, stage);
-  const failed = now.backlog === null ? "The queue cannot be reached" : `Jobs waiting; ${number(now.dead_letters)} set aside as failed`;
+  const failed =
+    now.backlog === null
+      ? "The queue cannot be reached"
+      : `Jobs waiting; ${number(now.dead_letters)} set aside as failed`;
   const deployments = Object.keys(now.replicas);
   byId("gauges").replaceChildren(
     line("Throughput", rate, (value) => number(value, 1), "Photos a second"),
     line("Latency", median, duration, tail),
     line("Backlog", (reading) => reading.backlog, number, failed),
-    line("Replicas", (reading) => sum(reading.replicas), number, `In ${counted(deployments.length, "deployment")}`),
+    line(
+      "Replicas",
+      (reading) => sum(reading.replicas),
+      number,
+      `In ${counted(deployments.length, "deployment")}`,
+    ),
   );
   const stageOf = (name) => name.split("-")[0]; // Shards are search-0, search-1 and so on.
   const order = (name) => (STAGES.indexOf(stageOf(name)) + 99) % 99;
@@ -79,6 +99,8 @@ function draw(now) {
       .map((name) => row(name, number(now.replicas[name]), shown(callOf(stageOf(name)), duration))),
   );
   byId("outcomes").replaceChildren(
-    ...Object.entries(OUTCOMES).map(([outcome, name]) => row(name, number(now.photos[outcome] ?? 0))),
+    ...Object.entries(OUTCOMES).map(([outcome, name]) =>
+      row(name, number(now.photos[outcome] ?? 0)),
+    ),
   );
 }
