@@ -62,7 +62,9 @@ def test_batches_and_a_partial_training_sample_index_everything(tmp_path, monkey
     for name, value in [("BATCH_PHOTOS", 2), ("CAUGHT_UP_PHOTOS", 1), ("TRAINING_PHOTOS", 3)]:
         monkeypatch.setattr(indexer, name, value)
     photos = STREET + CITY + FIELD
-    assert_holds_exactly(Library.create(tmp_path, photos, settings={"cluster_photos": 4}), photos)
+    library = Library.create(tmp_path, photos, settings={"cluster_photos": 9})
+    assert_holds_exactly(library, photos)
+    assert library.info().segments == library.info().clusters == 2
 
 
 def test_a_rebuild_without_the_originals_answers_as_a_fresh_index_does(tmp_path):

@@ -95,7 +95,7 @@ class Indexer:
             if done % (BATCHES_PER_MERGE * BATCH_PHOTOS) == 0:
                 self._merge("staged")
         done += count
-        self._merge("staged")
+        self._merge("staged", fully=True)
         with self.folder.lock("live"):
             while count := self._index_batch("staged", done):
                 done += count
@@ -178,9 +178,9 @@ class Indexer:
             generations.mark_indexed(db, generation, numbers[-1])
         return len(numbers)
 
-    def _merge(self, role: Role) -> None:
+    def _merge(self, role: Role, fully: bool = False) -> None:
         generation = self._generation(role)
-        plans, edits = segment_files.plan_merges(self.folder, generation)
+        plans, edits = segment_files.plan_merges(self.folder, generation, fully)
         for records in plans:
             segment_files.merge(self.folder, generation, records)
         if edits != generation.compacted_at_edit:

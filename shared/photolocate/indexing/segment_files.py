@@ -33,15 +33,20 @@ def sync_names(files: Path) -> None:
             os.close(descriptor)
 
 
-def plan_merges(folder: Folder, generation: Generation) -> tuple[list[list[SegmentRecord]], int]:
-    """Sets of segments worth rewriting as one, and the count of edits that they account for."""
+def plan_merges(
+    folder: Folder, generation: Generation, fully: bool
+) -> tuple[list[list[SegmentRecord]], int]:
+    """Sets of segments worth rewriting as one, and the count of edits that they account for.
+
+    Each segment adds to the cost of searching its cluster, so a new index is merged `fully`.
+    """
     with folder.reading() as db:
         records = generations.list_segments(db, generation)
         _, edits = generations.read_counters(db)
     clusters: dict[int, list[SegmentRecord]] = {}
     for record in sorted(records, key=lambda record: record.photos):
         clusters.setdefault(record.cluster, []).append(record)
-    plans = [small for cluster in clusters.values() if len(small := _smallest(cluster)) > 1]
+    plans = [small for own in clusters.values() if len(small := _smallest(own, fully)) > 1]
     if edits != generation.compacted_at_edit:
         planned = {record for plan in plans for record in plan}
         rest = [record for record in records if record not in planned]
@@ -72,12 +77,12 @@ def sweep(folder: Folder, generation: Generation) -> None:
                 file.unlink()
 
 
-def _smallest(ascending: Sequence[SegmentRecord]) -> list[SegmentRecord]:
+def _smallest(ascending: Sequence[SegmentRecord], fully: bool) -> list[SegmentRecord]:
     count = total = 0
     for position, record in enumerate(ascending, 1):
         if total + record.photos > MAX_SEGMENT_PHOTOS:
             break
-        if record.photos <= MERGE_RATIO * total:
+        if fully or record.photos <= MERGE_RATIO * total:
             count = position
         total += record.photos
     return list(ascending[:count])
