@@ -101,6 +101,11 @@ class ProcessTree:
                 total += process.memory_full_info().pss
         return total / 1e6
 
+    def object_store_mb(self) -> float:
+        """The pages of Ray's object store that have been used. It reuses those it has freed."""
+        maps = [mapped for process in self.processes() for mapped in process.memory_maps()]
+        return float(sum(mapped.pss for mapped in maps if "plasma" in mapped.path) / 1e6)
+
     def await_output(self, pattern: str) -> re.Match[str]:
         def seen() -> re.Match[str] | None:
             ended = self.root.poll() is not None

@@ -67,7 +67,7 @@ def measure_queue(scratch: Path) -> Figures:
                         "^[^ ]*(redis|valkey)-server"
                     )
                     figures[f"replicas_mb_at_{done}"] = service.memory_mb("ServeReplica")
-                    figures[f"object_store_mb_at_{done}"] = object_store_mb(service)
+                    figures[f"object_store_mb_at_{done}"] = service.object_store_mb()
         return dict(sorted(figures.items(), key=lambda item: item[0].partition("_at_")[0])) | {
             "photos_a_second": JOBS / (time.perf_counter() - start),
             "command_cpu_ms": command_ms,
@@ -118,8 +118,3 @@ def measure_memory(scratch: Path, large: Path | None) -> Figures:
                 client.locate(source.path)
             figures[f"{name}_mb"] = service.memory_mb()
     return figures
-
-
-def object_store_mb(service: Service) -> float:
-    maps = [mapped for process in service.processes() for mapped in process.memory_maps()]
-    return float(sum(mapped.pss for mapped in maps if "plasma" in mapped.path) / 1e6)

@@ -15,7 +15,7 @@ from photolocate.inputs.pictures import Photo
 from photolocate.inputs.source import printable
 from photolocate.inputs.sources import Sources, each_once, find_photos
 from photolocate.methods import choose_method
-from photolocate.parallel import parallel_map
+from photolocate.parallel import Run, parallel_map, run_here
 from photolocate.pipeline import locate
 from photolocate.progress import Progress, no_progress
 from photolocate.result import DEFAULT_MIN_CONFIDENCE, Reference, Result, check_min_confidence
@@ -110,14 +110,15 @@ class Library:
         include_estimates: bool = False,
         jobs: int | None = None,
         progress: Progress = no_progress,
+        run: Run = run_here,
     ) -> AddReport:
         """Add photos, folders and CSV tables, and finish any indexing that was interrupted.
 
         Photos whose position `geotag` estimated are skipped, unless `include_estimates` is set.
         """
         found = each_once(find_photos(sources, place_from_folder=place_from_folder))
-        report = store_photos(self._folder, found, include_estimates, jobs, progress)
-        Indexer(self._folder, jobs, progress).update()
+        report = store_photos(self._folder, found, include_estimates, jobs, progress, run)
+        Indexer(self._folder, jobs, progress, run).update()
         return report
 
     def remove(self, ids: str | Iterable[str]) -> list[str]:
@@ -135,11 +136,12 @@ class Library:
         settings: Mapping[str, object] | None = None,
         jobs: int | None = None,
         progress: Progress = no_progress,
+        run: Run = run_here,
     ) -> None:
         """Retrain and index again from the stored pictures. The old index answers meanwhile."""
         with self._folder.reading() as db:
             current = read_generation(db).method
-        Indexer(self._folder, jobs, progress).rebuild(choose_method(method, settings, current))
+        Indexer(self._folder, jobs, progress, run).rebuild(choose_method(method, settings, current))
 
     def snapshot(self) -> Snapshot:
         """The current version, as the stages in `photolocate.pipeline` take it."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 from threadpoolctl import ThreadpoolController
@@ -17,10 +17,17 @@ from photolocate.errors import InputError
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
+Run = Callable[..., Any]
+"""Called with a function and its arguments, to run it here or on another machine."""
+
 _lock = threading.Lock()
 _holders = 0
 _restore = ExitStack()
 _thread_pools = cache(ThreadpoolController)
+
+
+def run_here(work: Callable[..., _R], *arguments: object) -> _R:
+    return work(*arguments)
 
 
 def available_cores() -> int:

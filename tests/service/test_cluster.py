@@ -13,7 +13,7 @@ from loadtest.cluster import Cluster
 from loadtest.processes import Service, read_metrics, wait_for
 from photolocate import Area, Library
 from photolocate_service.client import Client
-from tests.support import LUND, PETRA, QUERIES, REFERENCES
+from tests.support import LUND, PETRA, QUERIES, REFERENCES, photolocate
 
 SETTINGS = {"cluster_photos": 6, "candidates": 24}
 
@@ -49,6 +49,17 @@ def sharded(cluster, clustered):
     options = "--ray-address", cluster.address, "--shards", 3
     with Service(clustered.path, *options, env=cluster.env) as service:
         yield service
+
+
+def test_indexing_on_the_cluster_gives_the_same_library(cluster, clustered, home):
+    (home / "half.jpg").write_bytes(next(REFERENCES.glob("lund/*")).read_bytes()[:30_000])
+    path, options = home / "spread.library", [f"--set={k}={v}" for k, v in SETTINGS.items()]
+    options += ["--ray-address", cluster.address]
+    sources = REFERENCES, home / "half.jpg", "--place-from-folder"
+    done = photolocate("index", path, *sources, *options, env=cluster.env)
+    assert (done.returncode, "half.jpg: the picture is damaged" in done.stderr) == (1, True)
+    assert photolocate("rebuild", path, *options, env=cluster.env).returncode == 0
+    assert list(Library.open(path).locate_many(QUERIES)) == list(clustered.locate_many(QUERIES))
 
 
 def test_sharded_answers_equal_unsharded_ones(sharded, clustered):

@@ -8,6 +8,9 @@ from photolocate_service.cli import options
 from photolocate_service.cli.console import exit_if_any_failed, shown_progress, tell
 
 NAMED_SKIPS = 20
+RayAddress = Annotated[
+    str | None, Option(help="Spread the work over this Ray cluster: `auto` or HOST:PORT.")
+]
 
 
 def index(
@@ -22,19 +25,22 @@ def index(
         bool, Option("--include-estimates", help="Also take positions that `geotag` estimated.")
     ] = False,
     jobs: options.Jobs = None,
+    ray_address: RayAddress = None,
 ) -> None:
     """Create a library from geotagged photos, or add to it."""
     from photolocate.library import Library
+    from photolocate_service.host.offload import offloaded
 
     options.require_any(sources)
     library = Library.create(path, method=method, settings=options.parse_settings(settings))
-    with shown_progress() as progress:
+    with offloaded(ray_address, jobs) as (run, jobs), shown_progress() as progress:
         report = library.add(
             sources,
             place_from_folder=place_from_folder,
             include_estimates=include_estimates,
             jobs=jobs,
             progress=progress,
+            run=run,
         )
     skipped = report.skipped()
     for message in skipped[:NAMED_SKIPS]:
@@ -57,11 +63,13 @@ def rebuild(
     method: options.MethodName = None,
     settings: options.Settings = None,
     jobs: options.Jobs = None,
+    ray_address: RayAddress = None,
 ) -> None:
     """Retrain and index again from the pictures that the library stores."""
     from photolocate.library import Library
+    from photolocate_service.host.offload import offloaded
 
     library, changes = Library.open(path), options.parse_settings(settings)
-    with shown_progress() as progress:
-        library.rebuild(method=method, settings=changes, jobs=jobs, progress=progress)
+    with offloaded(ray_address, jobs) as (run, jobs), shown_progress() as progress:
+        library.rebuild(method=method, settings=changes, jobs=jobs, progress=progress, run=run)
     tell(f"Rebuilt. The library holds {len(library)} photos.")

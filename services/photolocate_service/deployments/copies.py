@@ -8,6 +8,8 @@ from typing import Any
 
 import ray
 
+from photolocate.store.arrays import release_pages
+
 KEEP_UNASKED_S = 20.0  # A living replica asks again every few seconds.
 IN_TRANSIT = 4
 _returned = ray.remote(num_cpus=0, max_retries=0)(lambda value: value)
@@ -34,6 +36,7 @@ class Copies:
                 if id(value) not in holding.objects:
                     sent.append(self._copy(value, node))
                     holding.objects[id(value)] = value, sent[-1]
+                    release_pages(value)
                     if len(sent) > IN_TRANSIT:
                         ray.wait([sent[-IN_TRANSIT]], fetch_local=False)
                 objects[id(value)] = holding.objects[id(value)]

@@ -16,7 +16,7 @@ from photolocate.extract.features import Codebooks, encode_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing import segment_files
 from photolocate.methods import Method
-from photolocate.parallel import parallel_map, single_threaded_libraries
+from photolocate.parallel import Run, parallel_map, run_here, single_threaded_libraries
 from photolocate.progress import Progress, no_progress, tracked
 from photolocate.search.segment import Segment, photo_segment
 from photolocate.store import generations, photos
@@ -36,6 +36,7 @@ class Indexer:
     folder: Folder
     jobs: int | None = None
     progress: Progress = no_progress
+    run: Run = run_here
     # The training sample, kept so that those photos are described only once.
     _described: dict[int, LocalFeatures] = field(default_factory=dict)
 
@@ -138,7 +139,7 @@ class Indexer:
             return local
         with self.folder.reading() as db:
             jpeg = photos.read_picture(db, number)
-        return Describer(working_picture(jpeg, method), method).describe() if jpeg else None
+        return self.run(_describe_picture, jpeg, method) if jpeg else None
 
     def _describe_all(
         self, numbers: Sequence[int], method: Method, step: str
@@ -161,11 +162,8 @@ class Indexer:
         codebooks = map_arrays(files / CODEBOOKS_FILE, Codebooks)
 
         def encode(number: int) -> tuple[int, Segment] | None:
-            if (local := self.describe(number, method)) is None:
-                return None
-            features = encode_features(local, codebooks, method, probes=1)
-            cluster = int(np.argmax(codebooks.cluster_centres @ features.global_feature))
-            return cluster, photo_segment(number, features)
+            local = self.describe(number, method)
+            return self.run(_encode_photo, number, local, codebooks, method) if local else None
 
         clusters: dict[int, list[Segment]] = {}
         encoded = parallel_map(encode, numbers, self.jobs)
@@ -187,3 +185,16 @@ class Indexer:
             with self.folder.writing() as db:
                 generations.mark_compacted(db, generation, edits)
         segment_files.sweep(self.folder, generation)
+
+
+def _describe_picture(jpeg: bytes, method: Method) -> LocalFeatures:
+    return Describer(working_picture(jpeg, method), method).describe()
+
+
+def _encode_photo(
+    number: int, local: LocalFeatures, codebooks: Codebooks, method: Method
+) -> tuple[int, Segment]:
+    """The photo's cluster, and its postings."""
+    features = encode_features(local, codebooks, method, probes=1)
+    cluster = int(np.argmax(codebooks.cluster_centres @ features.global_feature))
+    return cluster, photo_segment(number, features)

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.lib import format as npy
-from numpy.typing import NDArray
 
 from photolocate.errors import LibraryError
 
@@ -42,7 +41,16 @@ def map_arrays(path: Path, kind: type[_T]) -> _T:
     return value
 
 
-def _flatten(value: Any) -> Iterator[NDArray[Any]]:
+def release_pages(value: object) -> None:
+    """Give back the memory of any mapped arrays in `value`. They are read in again if used."""
+    for array in _flatten(value):
+        while isinstance(array, np.ndarray):
+            array = array.base
+        if isinstance(array, memoryview) and isinstance(array.obj, mmap.mmap):
+            array.obj.madvise(mmap.MADV_DONTNEED)
+
+
+def _flatten(value: Any) -> Iterator[Any]:
     if is_dataclass(value):
         for field in fields(value):
             yield from _flatten(getattr(value, field.name))
