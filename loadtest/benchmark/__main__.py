@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from loadtest.accuracy import Figures, measure_accuracy
-from loadtest.benchmark import batch, serving
+from loadtest.benchmark import batch, large, serving
 
 
 def main() -> None:
@@ -17,7 +17,8 @@ def main() -> None:
         "http": serving.measure_http,
         "queue": serving.measure_queue,
         "streaming": serving.measure_streaming,
-        "memory": lambda scratch: serving.measure_memory(scratch, options.large),
+        "memory": lambda scratch: large.measure_memory(scratch, options.large),
+        "shards": large.measure_shards,
     }
     parser = argparse.ArgumentParser("python -m loadtest.benchmark", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))

@@ -13,7 +13,6 @@ from loadtest.accuracy import Figures, guesses, share, summary
 from loadtest.benchmark.batch import command_cost
 from loadtest.photo_sets import datasets, photo_set
 from loadtest.processes import Service, wait_for
-from loadtest.synthetic import build_large_library
 from photolocate import Library
 from photolocate_service.client import Client
 
@@ -99,22 +98,3 @@ def measure_streaming(scratch: Path) -> Figures:
         "streamed_within_25_m": summary(guesses(streamed, queries)).within_25_m or 0,
         "built_within_25_m": summary(guesses(built, queries)).within_25_m or 0,
     }
-
-
-def measure_memory(scratch: Path, large: Path | None) -> Figures:
-    real = photo_set("oxford/reference.csv")
-    library = Library.open(large) if large else build_large_library(scratch / "large", 10_000, real)
-    figures = {"references": len(library), "index_mb": library.info().index_bytes / 1e6}
-    for name, path, replicas in [
-        ("empty_library", scratch / "empty", 1),
-        ("one_search_replica", library.path, 1),
-        ("two_search_replicas", library.path, 2),
-    ]:
-        with (
-            Service(path, f"--min-replicas=search={replicas}") as service,
-            Client(service.url) as client,
-        ):
-            for source in photo_set("oxford/query.csv") + photo_set("london/query.csv")[:100]:
-                client.locate(source.path)
-            figures[f"{name}_mb"] = service.memory_mb()
-    return figures

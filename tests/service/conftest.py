@@ -11,7 +11,7 @@ from photolocate_service.client import Client
 def service(demo_library, tmp_path_factory):
     """Shared, on a copy of the demo library. A test leaves its photos as it found them."""
     path = shutil.copytree(demo_library.path, tmp_path_factory.mktemp("served") / "demo.library")
-    with Service(path) as running:
+    with Service(path, "--min-replicas", "search=2") as running:
         yield running
 
 

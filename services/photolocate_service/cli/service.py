@@ -84,8 +84,9 @@ def serve(
 
 def demo(
     port: Annotated[
-        int, Option(min=0, max=65535, help="The port to serve on.", show_default="any free one")
-    ] = 0,
+        int | None,
+        Option(min=0, max=65535, show_default="8000 with --keep-serving, else any free one"),
+    ] = None,
     keep_serving: Annotated[
         bool, Option("--keep-serving", help="Leave the service up afterwards.")
     ] = False,
@@ -93,7 +94,7 @@ def demo(
     """Locate the bundled photos through the service, and print the answers beside the truth."""
     from photolocate_service.demo.run import run_demo
 
-    run_demo(port, keep_serving)
+    run_demo((8000 if keep_serving else 0) if port is None else port, keep_serving)
 
 
 def _parse_replicas(pair: str) -> tuple[str, int]:
