@@ -112,6 +112,9 @@ def test_the_streamed_library_answers_rightly(stream):
 
 
 def test_ctrl_c_leaves_no_process(stream):
+    for _ in range(100):
+        stream.client.submit(LUND)
     assert stream.service.stop(signal.SIGINT) == []
+    assert "retried" not in stream.service.log.read_text()
     assert stream.service.root.returncode == 0
     assert "Traceback" not in stream.service.log.read_text()

@@ -42,6 +42,9 @@ class QueueWorker:
 
     async def __del__(self) -> None:
         """Serve awaits this as it stops the replica."""
+        await self.drain()
+
+    async def drain(self) -> None:
         await self._consumer.drain()
         await self._meter.send()
 

@@ -1,11 +1,13 @@
 """Deploying the application on a running Ray, and taking it down again."""
 
+import asyncio
 import gc
 import logging
 import socket
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import ray
 from ray import serve
@@ -17,6 +19,8 @@ from photolocate_service.errors import StartError
 from photolocate_service.host.front import Front
 from photolocate_service.settings import Settings
 
+FINISH_JOBS_S = 10
+_RAY_ERRORS = ray.exceptions.RayError, serve.exceptions.RayServeException, TimeoutError
 _QUIET = {"log_level": "ERROR", "enable_access_log": False}
 
 
@@ -29,27 +33,39 @@ def deployed(
     warnings.filterwarnings("ignore", module="ray|pydantic")
     front = Front(listener, token)
     try:
-        _remove_owner(settings)  # A `serve` that was killed leaves it in a cluster of the user's.
-        owner = start_owner(settings)
         serve.start(proxy_location="Disabled", logging_config=_QUIET)
+        if shared_cluster:
+            _take_down(settings)  # A `serve` that was killed leaves its deployments running.
+        owner = start_owner(settings)
         application = build_application(settings, owner, with_ingress=False)
         try:
             serve.run(application, name=settings.name, route_prefix=None)
         except RuntimeError as error:
             raise StartError(f"the deployments did not start: {error}") from error
-        front.open(Backend.connect(settings, owner, find_stages(settings)))
+        front.open(front.run(Backend.connect(settings, owner, find_stages(settings))))
         gc.freeze()
-        yield
+        workers = serve.get_app_handle(settings.name)
+        try:
+            yield
+        finally:
+            front.close()
+            with suppress(*_RAY_ERRORS):
+                front.run(_drain(workers))
     finally:
         front.close()
-        with suppress(ray.exceptions.RayError, serve.exceptions.RayServeException, TimeoutError):
-            serve.delete(settings.name)
+        with suppress(*_RAY_ERRORS):
+            if shared_cluster:
+                _take_down(settings)
         front.end()
-        if shared_cluster:
-            with suppress(ray.exceptions.RayError):
-                _remove_owner(settings)
 
 
-def _remove_owner(settings: Settings) -> None:
+async def _drain(workers: Any) -> None:
+    """Jobs in hand finish while the stages are still there. Any that do not are reclaimed."""
+    async with asyncio.timeout(FINISH_JOBS_S):
+        await workers.broadcast("drain").results_async()
+
+
+def _take_down(settings: Settings) -> None:
+    serve.delete(settings.name)
     with suppress(ValueError):
         ray.kill(ray.get_actor(owner_name(settings), NAMESPACE))

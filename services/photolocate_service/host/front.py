@@ -13,6 +13,7 @@ from typing import Any
 import uvicorn
 
 from photolocate_service.api.app import create_app
+from photolocate_service.api.backend import Backend
 
 FINISH_REQUESTS_S = 5
 KEEP_ALIVE_S = 90  # Longer than load balancers keep an idle connection.
@@ -39,8 +40,12 @@ class Front:
         self._thread.start()
         self._serving = asyncio.run_coroutine_threadsafe(self._server.serve([listener]), self._loop)
 
-    def open(self, backend: Coroutine[Any, Any, Any]) -> None:
-        self._app.state.backend = asyncio.run_coroutine_threadsafe(backend, self._loop).result()
+    def run(self, work: Coroutine[Any, Any, Any]) -> Any:
+        """Run something on the server's loop, where handles to deployments must be called."""
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def open(self, backend: Backend) -> None:
+        self._app.state.backend = backend
 
     def close(self) -> None:
         """Let requests in hand finish, and stop listening."""
