@@ -8,7 +8,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from loadtest.processes import Service, read_metrics
+from loadtest.processes import Service, read_metrics, wait_for
 from photolocate.geo import apart_m
 from tests.inputs.making import HEIC, retagged
 from tests.service.browser import (
@@ -125,11 +125,7 @@ def test_a_batch_goes_through_the_queue_and_downloads_in_order(page, service, de
     features = json.loads(downloaded(page, "GeoJSON"))["features"]
     assert features[0]["geometry"]["coordinates"] == [results[0].lon, results[0].lat]
     assert features[10]["geometry"] is None
-
-    page.get_by_role("link", name="Status").click()
-    located = page.locator("#outcomes tr").first
-    total = read_metrics(service.url).get(("photos_total", "located", "http"), 0) + before + 10
-    expect(located).to_have_text(f"Located{total:,.0f}")
+    wait_for(lambda: read_metrics(service.url).get(counted, 0) >= before + 10)
 
 
 def test_a_corrected_photo_named_like_markup_is_added_opened_and_removed(page, http):
@@ -236,7 +232,7 @@ def test_it_fits_a_phone_in_light_and_dark(page):
     expect(page.locator("body")).not_to_have_css("color", ink)
 
 
-def test_the_status_follows_traffic(page, client):
+def test_the_status_follows_traffic(page, client, http):
     page.get_by_role("link", name="Status").click()
     expect(page.locator("#deployments tr").first).to_have_text(re.compile("extraction[1-9]"))
     throughput, latency, backlog, _ = page.locator(".gauge .figure").all()
@@ -244,6 +240,8 @@ def test_the_status_follows_traffic(page, client):
     expect(throughput).to_have_text(re.compile(r"[1-9]"))
     expect(latency).to_have_text(re.compile(r"\d m?s"))
     expect(backlog).to_have_text("0")
+    located = http.get("/v1/status").json()["photos"]["located"]
+    expect(page.locator("#outcomes tr").first).to_have_text(f"Located{located:,}")
 
 
 def test_with_a_token_a_first_reference_is_added_to_an_empty_library(browser, tmp_path):

@@ -54,6 +54,6 @@ function flatten(ring) {
   const beyond = points.find(([, lon]) => Math.abs(lon) > 180.01);
   if (!beyond) return [points];
   return [0, 360 * Math.sign(beyond[1])].map((shift) =>
-    points.map(([lat, lon]) => [lat, lon - shift]).filter(([, lon]) => Math.abs(lon) <= 180),
+    points.map(([lat, lon]) => [lat, lon - shift]).filter(([, lon]) => Math.abs(lon) < 180.01),
   );
 }
