@@ -12,10 +12,13 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         raise StartError(f"set {TOKEN_VARIABLE} to a long secret before serving on {host!r}")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise StartError(f"cannot listen on {host} port {port}: {cause}") from None
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its headers' receipt.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:
