@@ -34,8 +34,11 @@ def build_application(settings: Settings, owner: Any, with_ingress: bool) -> Any
 
 
 def find_stages(settings: Settings) -> Stages:
+    """Call on the event loop that will use the handles."""
+
     def find(name: str) -> Any:
-        return serve.get_deployment_handle(name, settings.name)
+        handle = serve.get_deployment_handle(name, settings.name)
+        return handle.options(request_serialization="pickle", response_serialization="pickle")
 
     search = {shard: find(_search_name(shard, settings)) for shard in range(settings.shards)}
     return Stages(find("extraction"), find("selection"), search, find("voting"))
@@ -55,7 +58,7 @@ def _deployment(code: Callable[..., Any], stage: str, settings: Settings, name: 
         autoscaling_config=autoscaling(stage, settings),
         ray_actor_options=actor,
         max_ongoing_requests=10_000 if stage == "ingress" else 64,
-        health_check_period_s=2,
+        health_check_period_s=3,
         graceful_shutdown_wait_loop_s=0.5,
         graceful_shutdown_timeout_s=30,
         logging_config={"log_level": "ERROR", "enable_access_log": False},

@@ -26,7 +26,7 @@ from photolocate_service.logs import configure_logs
 from photolocate_service.settings import Settings
 
 NAMESPACE = "photolocate"
-WATCH_EVERY_S = 0.25
+WATCH_EVERY_S = 0.5
 MAINTAIN_EVERY_S = 1.0
 _log = logging.getLogger(__name__)
 

@@ -42,7 +42,7 @@ def deployed(
             serve.run(application, name=settings.name, route_prefix=None)
         except RuntimeError as error:
             raise StartError(f"the deployments did not start: {error}") from error
-        front.open(front.run(Backend.connect(settings, owner, find_stages(settings))))
+        front.open(front.run(_connect(settings, owner)))
         gc.freeze()
         workers = serve.get_app_handle(settings.name)
         try:
@@ -57,6 +57,10 @@ def deployed(
             if shared_cluster:
                 _take_down(settings)
         front.end()
+
+
+async def _connect(settings: Settings, owner: Any) -> Backend:
+    return await Backend.connect(settings, owner, find_stages(settings))
 
 
 async def _drain(workers: Any) -> None:
