@@ -14,14 +14,14 @@ from photolocate.inputs.exif import Shot
 from photolocate.inputs.pictures import Photo
 from photolocate.inputs.source import printable
 from photolocate.inputs.sources import Sources, each_once, find_photos
-from photolocate.methods import choose_method
+from photolocate.methods import DEFAULT_METHOD, choose_method
 from photolocate.parallel import Run, parallel_map, run_here
 from photolocate.pipeline import locate
 from photolocate.progress import Progress, no_progress
 from photolocate.result import DEFAULT_MIN_CONFIDENCE, Reference, Result, check_min_confidence
 from photolocate.search.shelf import Scope
 from photolocate.store import photos as catalogue
-from photolocate.store.folder import Folder
+from photolocate.store.folder import CATALOGUE, Folder
 from photolocate.store.generations import read_generation
 from photolocate.store.snapshot import Snapshot, load_snapshot
 from photolocate.store.summary import LibraryInfo, summarise
@@ -59,7 +59,9 @@ class Library:
         Photos that cannot be read, or have no position, are passed over with a warning. To know
         which, create the library empty and read what `add` returns.
         """
-        library = cls(Folder(path, create_as=choose_method(method, settings)))
+        exists = Path(path, CATALOGUE).is_file()  # Then settings are judged against its own method.
+        first = DEFAULT_METHOD if exists else choose_method(method, settings)
+        library = cls(Folder(path, create_as=first))
         with library._folder.reading() as db:
             current, stored = read_generation(db).method, catalogue.count_photos(db)
         if choose_method(method, settings, current) != current:

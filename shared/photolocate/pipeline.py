@@ -1,7 +1,10 @@
 """The four stages, in order. The service runs the same four, one deployment each."""
 
-from photolocate.extract.descriptors import Describer
-from photolocate.extract.features import Features, extract_features
+from collections.abc import Callable
+from functools import partial
+
+from photolocate.extract.describers import PictureDescriber
+from photolocate.extract.features import Attempt, Codebooks, Features, extract_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.inputs.pictures import Photo
 from photolocate.methods import Method
@@ -14,10 +17,16 @@ from photolocate.vote.verdict import Verdict, first_verdict, vote
 
 def locate(photo: Photo, snapshot: Snapshot, scope: Scope) -> Verdict:
     """Search with the photo upright and, while the vote is unsure, turned."""
-    describer = Describer(working_picture(photo, snapshot.method), snapshot.method)
+    describer = PictureDescriber(working_picture(photo, snapshot.method), snapshot.method)
+    return run_stages(partial(extract_features, describer), snapshot, scope)
+
+
+def run_stages(
+    extract: Callable[[Attempt, Codebooks], list[Features]], snapshot: Snapshot, scope: Scope
+) -> Verdict:
     verdict = first_verdict(snapshot.method)
     while snapshot.codebooks and (attempt := verdict.next_attempt):
-        views = extract_features(describer, attempt, snapshot.codebooks)
+        views = extract(attempt, snapshot.codebooks)
         candidates = [select_and_search(view, snapshot, attempt.method, scope) for view in views]
         verdict = vote(candidates, verdict)
     return verdict
@@ -27,5 +36,5 @@ def select_and_search(
     view: Features, snapshot: Snapshot, method: Method, scope: Scope
 ) -> Candidates:
     in_scope = snapshot.clusters_within(scope.within)
-    clusters = select_clusters(view.global_feature, in_scope, method.candidates)
+    clusters = select_clusters(view.global_feature, in_scope, method.candidates, method.selected)
     return search_groups(view, clusters, snapshot.cluster_shelves, method, scope)

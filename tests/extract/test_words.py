@@ -43,7 +43,7 @@ def test_mean_shift_finds_the_modes_that_scikit_learn_does(photo):
 @given(st.integers(0, 300), st.integers(10, 70), st.integers(0, 1000))
 def test_a_position_descriptor_gives_the_words_place_back(count, bandwidth_px, seed):
     frames = np.random.default_rng(seed).uniform(0, (400, 300, 4), (count, 3)).astype(np.float32)
-    groups = group_words(frames, bandwidth_px)
+    groups = group_words(frames, np.zeros(count, np.uint16), Method(bandwidth_px=bandwidth_px))
     xy = groups.centres[groups.group] + groups.positions[:, :2]
     in_reach = abs(groups.positions[:, :2]) < 127
     np.testing.assert_allclose(xy[in_reach], frames[:, :2][in_reach], atol=0.501)

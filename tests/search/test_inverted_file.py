@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from photolocate.extract.features import Features
 from photolocate.extract.groups import SCALE_STEPS_PER_OCTAVE, group_words
+from photolocate.methods import Method
 from photolocate.search import group_pairs
 from photolocate.search.candidates import _photo_scores
 from photolocate.search.matches import HAMMING_SIGMA, Lookups, _first_postings, match_words
@@ -22,7 +23,9 @@ def random_features(random, count, probes=1, vocabulary=12):
         words,
         (1 + words / 10).astype(np.float32),
         random.integers(2**64, size=(count, probes, 2), dtype=np.uint64),
-        group_words(random.uniform(0, (300, 200, 2), (count, 3)).astype(np.float32), 55),
+        group_words(
+            random.uniform(0, (300, 200, 2), (count, 3)).astype(np.float32), words, Method()
+        ),
     )
 
 

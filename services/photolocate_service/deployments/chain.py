@@ -116,7 +116,10 @@ class _Batch:
             return finished
 
         views = [(photo, view) for photo in photos for view in photo.views]
-        wanted = [(v.global_feature, p.in_area, p.attempt.method.candidates) for p, v in views]
+        wanted = [
+            (v.global_feature, p.in_area, p.attempt.method.candidates, p.attempt.method.selected)
+            for p, v in views
+        ]
         call = self._stages.selection.remote(self._version, wanted)
         candidates = iter(await self._search(views, await self._timed("selection", call)))
 

@@ -14,7 +14,7 @@ from photolocate.compiled import Doubles, Ints
 from photolocate.extract.features import Features
 from photolocate.geo import Area
 from photolocate.methods import Method
-from photolocate.search.candidates import Shortlist, WordSearch, merge_shortlists
+from photolocate.search.candidates import Search, Shortlist, begin_search, merge_shortlists
 from photolocate.search.shelf import Scope, by_cluster, count_by_cluster
 from photolocate_service.deployments.process import prepare_replica
 from photolocate_service.deployments.threads import Threads
@@ -62,14 +62,16 @@ class GroupSearch:
             return []
         shelves = await self._shelves.at(version)
 
-        def begin(visit: Visit) -> Found | tuple[WordSearch, Visit]:
-            search = WordSearch(visit.features, visit.clusters, shelves, visit.method, visit.scope)
+        def begin(visit: Visit) -> Found | tuple[Search, Visit]:
+            search = begin_search(
+                visit.features, visit.clusters, shelves, visit.method, visit.scope
+            )
             totals = visit.point_totals + search.point_totals
             if rest := tuple(shard for shard in visit.shards if shard != self._shard):
                 return search, replace(visit, shards=rest, point_totals=totals)
             return Found(search.shortlist(totals), totals)
 
-        def finish(pair: tuple[tuple[WordSearch, Visit], Found]) -> Found:
+        def finish(pair: tuple[tuple[Search, Visit], Found]) -> Found:
             (search, visit), later = pair
             parts = [search.shortlist(later.point_totals), later.shortlist]
             return Found(merge_shortlists(parts, visit.method), later.point_totals)

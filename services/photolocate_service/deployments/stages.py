@@ -10,7 +10,7 @@ from typing import Any
 
 from photolocate.compiled import Bytes, Floats, Ints
 from photolocate.errors import InputError, PhotoError
-from photolocate.extract.descriptors import Describer
+from photolocate.extract.describers import PictureDescriber
 from photolocate.extract.features import Attempt, Codebooks, Features, extract_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing.additions import Addition
@@ -52,7 +52,7 @@ class FeatureExtraction:
                     return error
             if not codebooks:
                 return Extracted(picture, [])
-            describer = Describer(picture, attempt.method)
+            describer = PictureDescriber(picture, attempt.method)
             return Extracted(picture, extract_features(describer, attempt, codebooks))
 
         return await self._threads.map(extract, photos, queued)
@@ -69,15 +69,15 @@ class ClusterSelection:
         await self._clusters.start()
 
     async def __call__(
-        self, version: str | None, views: Sequence[tuple[Floats, Ints | None, int]]
+        self, version: str | None, views: Sequence[tuple[Floats, Ints | None, int, int]]
     ) -> list[Ints]:
-        """A view is its global feature, each cluster's photos in its area if any, and a budget."""
+        """A view is its global feature, each cluster's photos in its area if any, and two limits."""
         if not version:
             return []
         every = await self._clusters.at(version)
         return [
-            select_clusters(feature, every if n is None else replace(every, photos=n), budget)
-            for feature, n, budget in views
+            select_clusters(feature, every if n is None else replace(every, photos=n), *limits)
+            for feature, n, *limits in views
         ]
 
 

@@ -29,6 +29,8 @@ class LocalFeatures:
     frames: Floats  # (n, 3): x and y in working pixels; scale in octaves
     strength: Floats  # (n,)
     descriptors: Bytes  # (n, 128)
+    colour_texture: Floats | None = None  # (215,), of the whole picture, if the method needs it
+    regions: Floats | None = None  # (n, 2): the centre of each point's stable region, likewise
 
 
 class Describer:

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
-from photolocate.compiled import Floats, Signatures, Words
-from photolocate.extract.descriptors import Describer, LocalFeatures
+import numpy as np
+
+from photolocate.compiled import Floats, Ints, Signatures, Words
+from photolocate.extract.describers import Points
+from photolocate.extract.descriptors import LocalFeatures
 from photolocate.extract.global_feature import aggregate
-from photolocate.extract.groups import WordGroups, group_words
-from photolocate.extract.useful_words import useful_words
+from photolocate.extract.groups import WordGroups, group_words, one_group
+from photolocate.extract.useful_words import tf_idf, useful_words
 from photolocate.extract.vocabulary import Projection, Vocabulary
-from photolocate.methods import Method
+from photolocate.methods import WHOLE_PHOTO_RANKINGS, Method
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Codebooks:
 
     local_projection: Projection
     vocabulary: Vocabulary
-    idf: Floats  # (words,): library-wide, averaging 1
+    idf: Floats  # (words,): library-wide
     global_centres: Floats  # (centres, dimensions)
     global_projection: Projection
     cluster_centres: Floats  # (clusters, global dimensions)
@@ -30,8 +33,17 @@ class Features:
     global_feature: Floats
     words: Words  # (n, probes)
     idf: Floats  # (n, probes)
-    signatures: Signatures  # (n, probes, 2)
+    signatures: Signatures  # (n, probes, 2), or (n, probes, 0) in a method without them
     groups: WordGroups
+
+
+@dataclass(frozen=True)
+class Quantised:
+    """A view in the terms of a library's codebooks, before any word is chosen or grouped."""
+
+    global_feature: Floats
+    vectors: Floats  # (points, dimensions)
+    words: Words  # (points, probes)
 
 
 @dataclass(frozen=True)
@@ -42,9 +54,7 @@ class Attempt:
     method: Method
 
 
-def extract_features(
-    describer: Describer, attempt: Attempt, codebooks: Codebooks
-) -> list[Features]:
+def extract_features(describer: Points, attempt: Attempt, codebooks: Codebooks) -> list[Features]:
     """A query's features, one view for each turn."""
     method = attempt.method
     return [
@@ -56,15 +66,51 @@ def extract_features(
 def encode_features(
     local: LocalFeatures, codebooks: Codebooks, method: Method, probes: int
 ) -> Features:
+    return arrange(local, quantise(local, codebooks, method, probes), codebooks, method)
+
+
+def quantise(local: LocalFeatures, codebooks: Codebooks, method: Method, probes: int) -> Quantised:
     vectors = codebooks.local_projection(local.descriptors)
-    aggregated = aggregate(vectors, codebooks.global_centres)
+    if method.global_feature == "vlad":
+        whole = aggregate(vectors, codebooks.global_centres)
+    else:
+        assert local.colour_texture is not None
+        whole = local.colour_texture
     words = codebooks.vocabulary.nearest_words(vectors, probes)
-    useful = useful_words(words[:, 0], local.strength, codebooks.idf, method.useful_words)
-    words = words[useful]
-    return Features(
-        global_feature=codebooks.global_projection(aggregated[None])[0],
-        words=words,
-        idf=codebooks.idf[words],
-        signatures=codebooks.vocabulary.signatures(vectors[useful], words),
-        groups=group_words(local.frames[useful], method.bandwidth_px),
-    )
+    return Quantised(codebooks.global_projection(whole[None])[0], vectors, words)
+
+
+def useful_points(local: LocalFeatures, words: Words, idf: Floats, method: Method) -> Ints:
+    """Indices of the points that a method keeps, given each one's nearest word."""
+    if method.useful == "best":
+        kept = useful_words(words, local.strength, idf, method.useful_words)
+    else:
+        kept = np.arange(len(words), dtype=np.int32)
+    if method.useful == "tfidf":
+        kept = kept[tf_idf(words, idf) > method.threshold]
+    if method.groups == "mser":
+        assert local.regions is not None
+        kept = kept[~np.isnan(local.regions[kept, 0])]
+    return kept
+
+
+def arrange(
+    local: LocalFeatures, quantised: Quantised, codebooks: Codebooks, method: Method
+) -> Features:
+    """Keep the useful words, and group them."""
+    kept = useful_points(local, quantised.words[:, 0], codebooks.idf, method)
+    words = quantised.words[kept]
+    if method.signatures == "yes":
+        signatures = codebooks.vocabulary.signatures(quantised.vectors[kept], words)
+    else:
+        signatures = np.zeros((*words.shape, 0), np.uint64)
+    if method.ranking not in WHOLE_PHOTO_RANKINGS:
+        regions = None if local.regions is None else local.regions[kept]
+        groups = group_words(local.frames[kept], words[:, 0], method, regions)
+    elif method.ranking == "global":
+        groups = one_group(quantised.global_feature, len(words))
+    else:
+        distinct, counts = np.unique(words[:, 0], return_counts=True)
+        length = np.linalg.norm(counts * codebooks.idf[distinct])
+        groups = one_group(np.array([length], np.float32), len(words))
+    return Features(quantised.global_feature, words, codebooks.idf[words], signatures, groups)

@@ -4,33 +4,64 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from photolocate.compiled import Floats, Ints, Positions, kernel
+from photolocate.compiled import Floats, Ints, Positions, Words, kernel
+from photolocate.extract.positions import relative_area, relative_distance, word_arrangement
 from photolocate.extract.vocabulary import nearest_centres
+from photolocate.methods import PAIR_RANKINGS, Method
 
 SCALE_STEPS_PER_OCTAVE = 16
 MAX_SHIFTS = 300
+_BITS = {"pd": slice(0, 5), "ra": slice(0, 4), "rd": slice(4, 5)}
 
 
 @dataclass(frozen=True)
 class WordGroups:
     centres: Floats  # (groups, 2), in working pixels
     group: Ints  # (n,): each word's group
-    positions: Positions  # (n, 3): each word's position descriptor
+    positions: Positions  # (n, 3) for offsets: each word's position descriptor
 
 
-def group_words(frames: Floats, bandwidth_px: float) -> WordGroups:
-    """Group words by where they lie, and describe each one's position in its group.
-
-    The paper's descriptor is a quadrant and near-or-far. This one is the offset from the group's
-    centre in pixels, and the point's scale, so that it can be compared across a zoom.
-    """
-    if not len(frames):
-        return WordGroups(frames[:, :2].copy(), np.zeros(0, np.int32), frames.astype(np.int8))
+def group_words(
+    frames: Floats, words: Words, method: Method, regions: Floats | None = None
+) -> WordGroups:
+    """Group words, and describe each one's position, in the ways that the method names."""
     xy = np.ascontiguousarray(frames[:, :2])
+    if method.groups == "mser":
+        assert regions is not None
+        centres, group = np.unique(regions, axis=0, return_inverse=True)
+    else:
+        centres, group = _nearest_modes(xy, method.bandwidth_px)
+    group = group.astype(np.int32)
+    if method.centre == "mean":
+        sums = np.column_stack([np.bincount(group, axis, len(centres)) for axis in xy.T])
+        sizes = np.maximum(np.bincount(group, minlength=len(centres)), 1)
+        centres = (sums / sizes[:, None]).astype(np.float32)
+    offsets = xy - centres[group]
+    if method.ranking not in PAIR_RANKINGS:
+        return WordGroups(centres, group, _offsets_and_scales(offsets, frames))
+    if method.position == "wsa":
+        return WordGroups(centres, group, word_arrangement(xy, words))
+    bits = np.hstack([relative_area(offsets), relative_distance(offsets, group)])
+    return WordGroups(centres, group, bits[:, _BITS[method.position]].copy())
+
+
+def one_group(summary: Floats, words: int) -> WordGroups:
+    """For comparing whole photos. In place of a centre, the group holds the photo's `summary`."""
+    return WordGroups(summary[None], np.zeros(words, np.int32), np.zeros((words, 0), np.int8))
+
+
+def _offsets_and_scales(offsets: Floats, frames: Floats) -> Positions:
+    """The default position descriptor, which unlike the paper's can be compared across a zoom."""
+    positions = np.column_stack([offsets, frames[:, 2] * SCALE_STEPS_PER_OCTAVE])
+    return np.asarray(positions.round().clip(-127, 127), np.int8)
+
+
+def _nearest_modes(xy: Floats, bandwidth_px: float) -> tuple[Floats, Ints]:
+    """The groups' centres, and each point's group. With no bandwidth, a point is a group."""
+    if not (len(xy) and bandwidth_px):
+        return xy, np.arange(len(xy), dtype=np.int32)
     centres = mean_shift(xy, bandwidth_px)
-    group = nearest_centres(xy, centres, 1)[:, 0]
-    positions = np.column_stack([xy - centres[group], frames[:, 2] * SCALE_STEPS_PER_OCTAVE])
-    return WordGroups(centres, group, positions.round().clip(-127, 127).astype(np.int8))
+    return centres, nearest_centres(xy, centres, 1)[:, 0]
 
 
 def mean_shift(xy: Floats, bandwidth_px: float) -> Floats:

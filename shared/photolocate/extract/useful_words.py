@@ -21,3 +21,9 @@ def useful_words(words: Words, strength: Floats, idf: Floats, limit: int) -> Int
     points = by_word[allowed]
     worth = idf[words[points]] * strength[points] ** STRENGTH_POWER
     return points[np.argsort(-worth, kind="stable")[:limit]].astype(np.int32)
+
+
+def tf_idf(words: Words, idf: Floats) -> Floats:
+    """Equation 1, for each point's word: its share of the photo's points, times log(N / n)."""
+    _, word, counts = np.unique(words, return_inverse=True, return_counts=True)
+    return np.asarray(counts[word] / max(len(words), 1) * idf[words], np.float32)

@@ -30,7 +30,7 @@ class Vocabulary:
 
     branches: Floats  # (branches, dimensions)
     starts: Ints  # (branches + 1,)
-    centres: Floats  # (words, dimensions)
+    centres: Floats  # (words, 64 or 128)
     half_norms: Floats  # (words,): half the squared length of each centre
     rotation: Floats  # (dimensions, 128)
     thresholds: Floats  # (words, 128): centres @ rotation
@@ -71,6 +71,9 @@ def _nearest_words(
             closeness = -half_norms[word]
             for axis in range(DIMENSIONS):
                 closeness += vector[axis] * centres[word, axis]
+            if len(vector) > DIMENSIONS:  # Raw SIFT. A fixed length compiles to faster code.
+                for axis in range(DIMENSIONS, 2 * DIMENSIONS):
+                    closeness += vector[axis] * centres[word, axis]
             rank = probes - 1
             if closeness > kept[rank]:
                 while rank and kept[rank - 1] < closeness:

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from photolocate.extract.descriptors import Describer, LocalFeatures
+from photolocate.extract.describers import PictureDescriber
+from photolocate.extract.descriptors import LocalFeatures
 from photolocate.extract.features import Codebooks, encode_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing import segment_files
@@ -19,6 +20,7 @@ from photolocate.methods import Method
 from photolocate.parallel import Run, parallel_map, run_here, single_threaded_libraries
 from photolocate.progress import Progress, no_progress, tracked
 from photolocate.search.segment import Segment, photo_segment
+from photolocate.selection.clusters import cluster_count, own_cluster
 from photolocate.store import generations, photos
 from photolocate.store.arrays import map_arrays, save_arrays
 from photolocate.store.folder import Folder
@@ -27,7 +29,7 @@ from photolocate.store.generations import CODEBOOKS_FILE, Generation, Role
 BATCH_PHOTOS = 2048  # About 64 MB of postings.
 BATCHES_PER_MERGE = 8
 CAUGHT_UP_PHOTOS = 64  # Few enough to index while additions wait for the switch.
-TRAINING_PHOTOS = 1200  # About 240 MB of descriptors.
+TRAINING_PHOTOS = 1200  # About 240 MB of descriptors by default.
 TRAINING_PHOTOS_PER_CLUSTER = 24
 
 
@@ -109,19 +111,17 @@ class Indexer:
         self._described.clear()
 
     def _train(self, method: Method) -> None:
-        from photolocate.indexing.training import cluster_count, train_codebooks  # Loads faiss.
+        from photolocate.indexing.training import train_codebooks  # Loads faiss.
 
         with self.folder.reading() as db:
             numbers = photos.list_numbers(db)
         files = self.folder.path / f"index-{uuid.uuid4().hex[:12]}"
         files.mkdir()
         if numbers:
-            shuffled = np.random.default_rng(0).permutation(numbers).tolist()
-            wanted = TRAINING_PHOTOS_PER_CLUSTER * cluster_count(len(numbers), method)
-            first, rest = shuffled[:TRAINING_PHOTOS], shuffled[TRAINING_PHOTOS:wanted]
+            first, rest = training_sample(numbers, method)
             self._described = dict(self._describe_all(first, method, "Sampling features"))
-            sample = [local.descriptors for local in self._described.values()]
-            others = (f.descriptors for _, f in self._describe_all(rest, method, "Clustering"))
+            sample = list(self._described.values())
+            others = (local for _, local in self._describe_all(rest, method, "Clustering"))
             self.progress("Training", 0, 1)
             with single_threaded_libraries():
                 codebooks = train_codebooks(sample, others, len(numbers), method, self.jobs)
@@ -139,7 +139,7 @@ class Indexer:
             return local
         with self.folder.reading() as db:
             jpeg = photos.read_picture(db, number)
-        return self.run(_describe_picture, jpeg, method) if jpeg else None
+        return self.run(describe_picture, jpeg, method) if jpeg else None
 
     def _describe_all(
         self, numbers: Sequence[int], method: Method, step: str
@@ -187,8 +187,15 @@ class Indexer:
         segment_files.sweep(self.folder, generation)
 
 
-def _describe_picture(jpeg: bytes, method: Method) -> LocalFeatures:
-    return Describer(working_picture(jpeg, method), method).describe()
+def training_sample(numbers: Sequence[int], method: Method) -> tuple[list[int], list[int]]:
+    """The photos that all codebooks learn from, and further ones for the clusters."""
+    shuffled = np.random.default_rng(0).permutation(numbers).tolist()
+    wanted = TRAINING_PHOTOS_PER_CLUSTER * cluster_count(len(numbers), method)
+    return shuffled[:TRAINING_PHOTOS], shuffled[TRAINING_PHOTOS:wanted]
+
+
+def describe_picture(jpeg: bytes, method: Method) -> LocalFeatures:
+    return PictureDescriber(working_picture(jpeg, method), method).describe()
 
 
 def _encode_photo(
@@ -196,5 +203,6 @@ def _encode_photo(
 ) -> tuple[int, Segment]:
     """The photo's cluster, and its postings."""
     features = encode_features(local, codebooks, method, probes=1)
-    cluster = int(np.argmax(codebooks.cluster_centres @ features.global_feature))
-    return cluster, photo_segment(number, features)
+    return own_cluster(features.global_feature, codebooks.cluster_centres), photo_segment(
+        number, features
+    )

@@ -1,15 +1,17 @@
 """Training codebooks on a sample of a library's own photos."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 import cv2
 import faiss
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from photolocate.compiled import Bytes, Floats, Ints
-from photolocate.extract.descriptors import Describer
+from photolocate.compiled import Bytes, Floats, Ints, Words
+from photolocate.extract.describers import POINT_KINDS
+from photolocate.extract.descriptors import DESCRIPTOR_SIZE, LocalFeatures
 from photolocate.extract.features import Codebooks
 from photolocate.extract.global_feature import aggregate
 from photolocate.extract.vocabulary import (
@@ -21,8 +23,11 @@ from photolocate.extract.vocabulary import (
 )
 from photolocate.methods import Method
 from photolocate.parallel import parallel_map
+from photolocate.selection.clusters import cluster_count
 
-POINTS_PER_WORD = 40  # Accuracy is level from 20 to 100; fewer words make longer posting lists.
+_log = logging.getLogger(__name__)
+
+MIN_DEVIATION = 1e-4  # For a number that is the same in every photo.
 MAX_VECTORS = 800_000
 MIN_VECTORS = 25_000  # A smaller sample is topped up with drawn pictures.
 PROJECTION_SAMPLE = 20_000
@@ -34,42 +39,87 @@ GLOBAL_PROJECTION_SAMPLE = 3000
 
 
 def train_codebooks(
-    sample: Sequence[Bytes], others: Iterable[Bytes], photos: int, method: Method, jobs: int | None
+    sample: Sequence[LocalFeatures],
+    others: Iterable[LocalFeatures],
+    photos: int,
+    method: Method,
+    jobs: int | None,
 ) -> Codebooks:
-    """Train for a library of `photos`, from the descriptors of a random `sample` of them.
+    """Train for a library of `photos`, from the features of a random `sample` of them.
 
-    `others` are further photos' descriptors, which only the clusters learn from.
+    Only the clusters learn from the `others`.
     """
     random = np.random.default_rng(0)
-    library_points = photos * sum(map(len, sample)) / max(len(sample), 1)
-    padded = list(sample)
-    while sum(map(len, padded)) < MIN_VECTORS or len(padded) < 2:
-        padded.append(Describer(_drawn_picture(random), Method()).describe().descriptors)
+    own = [local.descriptors for local in sample]
+    padded = _topped_up(own, method, random)
     each = MAX_VECTORS // len(padded)
     chosen = [photo[random.permutation(len(photo))[:each]] for photo in padded]
-    few = np.concatenate(
-        [photo[: 1 + PROJECTION_SAMPLE // len(sample or padded)] for photo in chosen]
-    )
-    projection = _principal_axes(few.astype(np.float32), DIMENSIONS)
+    few = np.concatenate([photo[: 1 + PROJECTION_SAMPLE // len(own or padded)] for photo in chosen])
+    if method.features == "hessian":
+        projection = _principal_axes(few.astype(np.float32), DIMENSIONS)
+    else:
+        projection = _standardising(np.zeros(few.shape[1]), np.ones(few.shape[1]))
     vectors = np.concatenate([projection(photo) for photo in chosen])
-    words = min(max(library_points, len(vectors)) / POINTS_PER_WORD, method.max_words)
-    vocabulary, assigned = _train_vocabulary(vectors, int(words), random, jobs)
-    owners = np.repeat(np.arange(len(chosen), dtype=np.int32), [len(photo) for photo in chosen])
+    points = max(photos * sum(map(len, own)) / max(len(own), 1), len(vectors))
+    words = _vocabulary_size(points, method)
+    vocabulary, assigned = _train_vocabulary(vectors, words, method, random, jobs)
+    del vectors
+    if method.useful == "best":
+        owners = np.repeat(np.arange(len(chosen), dtype=np.int32), [len(p) for p in chosen])
+        idf = _smoothed_idf(assigned, owners, len(vocabulary.centres))
+    else:
+        found = parallel_map(lambda p: vocabulary.nearest_words(projection(p), 1), own, jobs)
+        idf = inverse_frequencies(list(found), len(vocabulary.centres))
 
-    selective = 2 * photos > method.candidates
-    centres = _k_means(projection(few), GLOBAL_CENTRES if selective else FEW_GLOBAL_CENTRES, 8)
-    aggregated = (aggregate(projection(photo), centres) for photo in chain(padded, others))
-    first = np.array(list(islice(aggregated, GLOBAL_PROJECTION_SAMPLE)))
-    to_global = _principal_axes(first, GLOBAL_DIMENSIONS)
-    real = np.delete(first, slice(max(len(sample), 1), len(padded)), axis=0)
-    features = [to_global(real), *(to_global(row[None]) for row in aggregated)]
-    clusters = _k_means(np.concatenate(features), cluster_count(photos, method), 15, spherical=True)
-    idf = _idf(assigned, owners, len(vocabulary.centres))
+    if method.global_feature == "vlad":
+        selective = 2 * photos > method.candidates or method.selected
+        centres = _k_means(projection(few), GLOBAL_CENTRES if selective else FEW_GLOBAL_CENTRES, 8)
+        described = chain(padded, (local.descriptors for local in others))
+        aggregated = (aggregate(projection(photo), centres) for photo in described)
+        first = np.array(list(islice(aggregated, GLOBAL_PROJECTION_SAMPLE)))
+        to_global = _principal_axes(first, GLOBAL_DIMENSIONS)
+        real = np.delete(first, slice(max(len(own), 1), len(padded)), axis=0)
+        features = np.concatenate([to_global(real), *(to_global(row[None]) for row in aggregated)])
+    else:
+        # The sample is empty if its photos were all removed meanwhile.
+        rows = np.array([p.colour_texture for p in chain(sample, others)] or np.zeros((1, 215)))
+        centres = np.zeros((0, 0), np.float32)
+        to_global = _standardising(rows.mean(axis=0), rows.std(axis=0) + MIN_DEVIATION)
+        features = to_global(rows)
+    clusters = _k_means(features, cluster_count(photos, method), 15, spherical=True)
     return Codebooks(projection, vocabulary, idf, centres, to_global, clusters)
 
 
-def cluster_count(photos: int, method: Method) -> int:
-    return -(-photos // method.cluster_photos)
+def inverse_frequencies(photos: Sequence[Words], count: int) -> Floats:
+    """Equation 1's log(N / n), from each photo's words. A word in none counts as if in one."""
+    holding = np.zeros(count)
+    for words in photos:
+        holding[np.unique(words)] += 1
+    return np.log(max(len(photos), 1) / np.maximum(holding, 1)).astype(np.float32)
+
+
+def _topped_up(sample: list[Bytes], method: Method, random: np.random.Generator) -> list[Bytes]:
+    if method.features == "none":  # A vocabulary of one word, which no photo has.
+        return [np.zeros((1, DESCRIPTOR_SIZE), np.uint8)]
+    padded, kind = list(sample), POINT_KINDS[method.features]
+    while sum(map(len, padded)) < MIN_VECTORS or len(padded) < 2:
+        padded.append(kind(_drawn_picture(random), Method()).describe().descriptors)
+    return padded
+
+
+def _vocabulary_size(points: float, method: Method) -> int:
+    words = max(1, int(min(points / method.points_per_word, method.max_words)))
+    if method.features == "sift" and words < method.max_words:
+        _log.warning(
+            f"The library is too small for {method.name}'s {method.max_words:,} words, "
+            f"so its vocabulary has {words:,}."
+        )
+    return words
+
+
+def _standardising(mean: ArrayLike, deviation: ArrayLike) -> Projection:
+    scale = 1 / np.asarray(deviation, np.float32)
+    return Projection(np.diag(scale), -np.asarray(mean, np.float32) * scale)
 
 
 def _drawn_picture(random: np.random.Generator) -> Bytes:
@@ -112,7 +162,7 @@ def _k_means(vectors: Floats, count: int, rounds: int, spherical: bool = False) 
 
 
 def _train_vocabulary(
-    vectors: Floats, words: int, random: np.random.Generator, jobs: int | None
+    vectors: Floats, words: int, method: Method, random: np.random.Generator, jobs: int | None
 ) -> tuple[Vocabulary, Ints]:
     """A tree of at most `words` words, and the word of each vector."""
     branches = _k_means(vectors, int(np.sqrt(words)), 8)
@@ -121,19 +171,24 @@ def _train_vocabulary(
     branch = np.concatenate(list(nearest))
     members = [np.flatnonzero(branch == number) for number in np.unique(branch)]
     spare = (words - len(members)) / len(vectors)  # Each branch has one word, and a share of these.
+    sizes = np.array([1 + int(spare * len(rows)) for rows in members])
+    if method.features == "sift":  # The papers give an exact number.
+        sizes[np.argsort(-sizes, kind="stable")[: words - sizes.sum()]] += 1
 
-    def split(rows: NDArray[np.intp]) -> tuple[Floats, Ints]:
-        own = vectors[rows]
-        leaves = _k_means(own, 1 + int(spare * len(rows)), 4)
+    def split(number: int) -> tuple[Floats, Ints]:
+        own = vectors[members[number]]
+        leaves = _k_means(own, int(sizes[number]), 4)
         return leaves, nearest_centres(own, leaves, 1)[:, 0]
 
     leaves, assigned, starts = [], np.empty(len(vectors), np.int32), [0]
-    for rows, (centres, leaf) in zip(members, parallel_map(split, members, jobs), strict=True):
+    splits = parallel_map(split, range(len(members)), jobs)
+    for rows, (centres, leaf) in zip(members, splits, strict=True):
         assigned[rows] = starts[-1] + leaf
         starts.append(starts[-1] + len(centres))
         leaves.append(centres)
     centres = np.concatenate(leaves)
-    bases = np.linalg.qr(random.normal(size=(SIGNATURE_BITS // DIMENSIONS, DIMENSIONS, DIMENSIONS)))
+    axes = vectors.shape[1]
+    bases = np.linalg.qr(random.normal(size=(SIGNATURE_BITS // axes, axes, axes)))
     rotation = np.hstack(list(bases.Q)).astype(np.float32)
     vocabulary = Vocabulary(
         branches=branches[np.unique(branch)],
@@ -146,7 +201,7 @@ def _train_vocabulary(
     return vocabulary, assigned
 
 
-def _idf(words: Ints, owners: Ints, count: int) -> Floats:
+def _smoothed_idf(words: Ints, owners: Ints, count: int) -> Floats:
     """Equation 1's log(N / n), smoothed so that it stays positive in a library of one photo."""
     photos = int(owners[-1]) + 1
     pairs = np.unique(words.astype(np.int64) * photos + owners)

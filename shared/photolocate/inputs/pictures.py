@@ -64,7 +64,11 @@ def open_picture(data: bytes) -> Image.Image:
 
 
 def grey_picture(photo: Photo, image_px: int) -> NDArray[np.uint8]:
-    """The upright picture in grey, reduced to no less than the area that features are found at."""
+    return upright_picture(photo, image_px, "L")
+
+
+def upright_picture(photo: Photo, image_px: int, mode: str) -> NDArray[np.uint8]:
+    """In "L" or "RGB", reduced to no less than the area of a 4:3 picture `image_px` wide."""
     if isinstance(photo, str | os.PathLike):
         photo = read_file(photo)
     if isinstance(photo, np.ndarray):
@@ -74,7 +78,7 @@ def grey_picture(photo: Photo, image_px: int) -> NDArray[np.uint8]:
     opened = _open(photo) if isinstance(photo, bytes) else _Opened(photo)
     if not (area := opened.image.width * opened.image.height):
         raise PhotoError("the picture has no pixels")
-    pixels, orientation = _decode(opened, "L", float(np.sqrt(area / (0.75 * image_px**2))))
+    pixels, orientation = _decode(opened, mode, float(np.sqrt(area / (0.75 * image_px**2))))
     return np.asarray(_turn_upright(pixels, orientation))
 
 

@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import compress, islice
 from typing import TypeVar
 
 import numpy as np
 
-from photolocate.compiled import Doubles, Floats, Ints, kernel
+from photolocate.compiled import Doubles, Floats, Ints, Mask, kernel
 from photolocate.extract.features import Features
-from photolocate.methods import Method
+from photolocate.methods import WEIGHTED_RANKINGS, Method
 from photolocate.result import Reference
 from photolocate.search.group_pairs import score_group_pairs
 from photolocate.search.matches import Lookups, match_words
+from photolocate.search.rankings import score_photos
 from photolocate.search.shelf import Scope, Shelf
 
 _T = TypeVar("_T")
+_Searched = Sequence[tuple[Shelf, Mask]]  # Each with the photos on it that may be used.
 
 # Stands in for the matches a larger library would have offered, so that a point with one poor
 # match does not look unique.
@@ -24,6 +26,7 @@ UNSEEN_LIKENESS = 0.3
 # A much-photographed spot may not fill the shortlist: the vote must see its rivals.
 MAX_PER_SPOT = 12
 SPOT_DEG = 0.0005
+MAX_MATCHES = 10  # A result lists this many.
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Candidates:
     references: tuple[Reference, ...]
     evidence: Floats  # (references, query groups)
     searched: int  # How many photos had the chance to match.
+    places: Counter[str] = field(default_factory=Counter)  # Their labels, for a majority vote.
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,41 @@ def search_groups(
     scope: Scope,
 ) -> Candidates:
     """Match words in the selected clusters, then score the best photos' matched group pairs."""
-    search = WordSearch(features, clusters, shelves, method, scope)
+    search = begin_search(features, clusters, shelves, method, scope)
     return search.shortlist(search.point_totals).candidates
+
+
+def begin_search(
+    features: Features,
+    clusters: Ints,
+    shelves: Mapping[int, Sequence[Shelf]],
+    method: Method,
+    scope: Scope,
+) -> "Search":
+    own = [shelf for cluster in clusters.tolist() for shelf in shelves.get(cluster, ())]
+    searched = [(shelf, allowed) for shelf in own if (allowed := shelf.allowed(scope)).any()]
+    kind = WordSearch if method.ranking in WEIGHTED_RANKINGS else PhotoSearch
+    return kind(features, searched, method)
+
+
+class PhotoSearch:
+    """A view's scores in some clusters, by a ranking that needs nothing from other shards."""
+
+    def __init__(self, features: Features, searched: _Searched, method: Method) -> None:
+        self.point_totals: Doubles = np.zeros(0)
+        self._nothing, self._method = _no_candidates(searched, method), method
+        self._references: list[Reference] = []
+        self._scores: list[float] = []
+        for shelf, allowed in searched:
+            scores = score_photos(features, shelf.segment, allowed, method).astype(np.float32)
+            matched = ~np.isnan(scores)
+            self._references += filter(None, compress(shelf.references, matched))
+            self._scores += scores[matched].tolist()
+
+    def shortlist(self, point_totals: Doubles) -> Shortlist:
+        evidence = np.array(self._scores, np.float32)[:, None]
+        every = replace(self._nothing, references=tuple(self._references), evidence=evidence)
+        return merge_shortlists([Shortlist(every, self._scores)], self._method)
 
 
 class WordSearch:
@@ -61,40 +98,35 @@ class WordSearch:
     shards, each shard's `shortlist` is given the sum of all their `point_totals`.
     """
 
-    def __init__(
-        self,
-        features: Features,
-        clusters: Ints,
-        shelves: Mapping[int, Sequence[Shelf]],
-        method: Method,
-        scope: Scope,
-    ) -> None:
-        self._groups, self._limit = features.groups, method.shortlist
+    def __init__(self, features: Features, searched: _Searched, method: Method) -> None:
+        self._groups, self._method = features.groups, method
+        self._nothing = _no_candidates(searched, method)
         self.point_totals: Doubles = np.zeros(len(features.words))
-        lookups, self._found, self._searched = Lookups.of(features), [], 0
-        for cluster in clusters.tolist():
-            for shelf in shelves.get(cluster, ()):
-                allowed = shelf.allowed(scope)
-                if count := int(np.count_nonzero(allowed)):
-                    matches = match_words(
-                        lookups, shelf.segment, allowed, method.max_hamming, self.point_totals
-                    )
-                    self._found.append((shelf, matches))
-                    self._searched += count
+        lookups, limit = Lookups.of(features), method.max_hamming
+        self._found = [
+            (shelf, match_words(lookups, shelf.segment, allowed, limit, self.point_totals))
+            for shelf, allowed in searched
+        ]
 
     def shortlist(self, point_totals: Doubles) -> Shortlist:
         shares = (1 / (point_totals + UNSEEN_LIKENESS)).astype(np.float32)
+        groups, limit = self._groups, self._method.shortlist
         references, evidence, scores = [], [], []
-        for reference, (score, number, photo) in _best(self._ranked(shares), self._limit):
+        for reference, (score, number, photo) in _best(self._ranked(shares), limit):
             shelf, matches = self._found[number]
             own = slice(*matches.starts[photo : photo + 2])
             points = matches.points[own]
             pairs = points, matches.postings[own], matches.weights[own] * shares[points]
             references.append(reference)
-            evidence.append(score_group_pairs(self._groups, shelf.segment, *pairs))
+            if self._method.ranking == "agreement":
+                evidence.append(score_group_pairs(groups, shelf.segment, *pairs))
+            else:
+                by_group = np.bincount(groups.group[points], pairs[2], len(groups.centres))
+                evidence.append(by_group.astype(np.float32))
             scores.append(score)
-        table = np.array(evidence, np.float32).reshape(len(references), len(self._groups.centres))
-        return Shortlist(Candidates(tuple(references), table, self._searched), scores)
+        table = np.array(evidence, np.float32).reshape(len(references), len(groups.centres))
+        found = replace(self._nothing, references=tuple(references), evidence=table)
+        return Shortlist(found, scores)
 
     def _ranked(self, shares: Floats) -> Iterator[tuple[Reference, tuple[float, int, int]]]:
         """Each photo that matched, best first, with its score, its shelf and its index there."""
@@ -112,16 +144,34 @@ class WordSearch:
             yield reference, (scores.item(index), number, photo)
 
 
+Search = PhotoSearch | WordSearch
+
+
+def _no_candidates(searched: _Searched, method: Method) -> Candidates:
+    """What was searched, with nothing found yet."""
+    places: Counter[str] = Counter()
+    if method.vote == "majority":
+        for shelf, allowed in searched:
+            places.update(r.place for r in compress(shelf.references, allowed) if r and r.place)
+    photos = sum(int(np.count_nonzero(allowed)) for _, allowed in searched)
+    return Candidates((), np.zeros((0, 0), np.float32), photos, places)
+
+
 def merge_shortlists(parts: Sequence[Shortlist], method: Method) -> Shortlist:
     """What one search of all the parts' clusters would have given."""
     references = [reference for part in parts for reference in part.candidates.references]
     scores = [score for part in parts for score in part.scores]
-    ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
-    kept = [n for _, n in _best(((references[n], n) for n in ranked), method.shortlist)]
+    if method.ranking in WEIGHTED_RANKINGS:
+        ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
+        kept = [n for _, n in _best(((references[n], n) for n in ranked), method.shortlist)]
+    else:  # Ties are common. An id is a hash, so it favours no place and no shard.
+        ranked = sorted(range(len(scores)), key=lambda n: (-scores[n], references[n].id))
+        kept = ranked[: max(method.k, MAX_MATCHES)]
     candidates = Candidates(
         tuple(references[n] for n in kept),
         np.concatenate([part.candidates.evidence for part in parts])[kept],
         sum(part.candidates.searched for part in parts),
+        sum((part.candidates.places for part in parts), Counter()),
     )
     return Shortlist(candidates, [scores[n] for n in kept])
 

@@ -18,7 +18,7 @@ class Segment:
     signatures: Signatures  # (postings, 2)
     positions: Positions  # (postings, 3): position descriptors
     groups: Ints  # (postings,): index into the two arrays below
-    group_centres: Floats  # (groups, 2)
+    group_centres: Floats  # (groups, 2), unless photos are compared whole: see `one_group`
     group_photos: Ints  # (groups,): index into `numbers`
     numbers: NDArray[np.int64]  # (photos,): their numbers in the catalogue
 

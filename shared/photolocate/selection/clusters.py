@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from photolocate.compiled import Floats, Ints
+from photolocate.methods import Method
 
 
 @dataclass(frozen=True)
@@ -13,12 +14,22 @@ class Clusters:
     photos: Ints  # (clusters,): how many each holds
 
 
-def select_clusters(global_feature: Floats, clusters: Clusters, candidates: int) -> Ints:
+def cluster_count(photos: int, method: Method) -> int:
+    return method.clusters or -(-photos // method.cluster_photos)
+
+
+def own_cluster(global_feature: Floats, centres: Floats) -> int:
+    return int(np.argmax(centres @ global_feature))
+
+
+def select_clusters(
+    global_feature: Floats, clusters: Clusters, candidates: int, selected: int = 0
+) -> Ints:
     """The nearest clusters, nearest first, until they hold `candidates` photos.
 
-    The paper always takes 15 of 50. With a budget, a small library is searched whole and a large
-    one costs no more than the budget.
+    With a budget, a small library is searched whole and a large one costs no more than the budget.
+    The paper instead takes a fixed number, `selected`; 0 sets no such limit.
     """
     order = np.argsort(-(clusters.centres @ global_feature), kind="stable").astype(np.int32)
-    order = order[clusters.photos[order] > 0]
+    order = order[clusters.photos[order] > 0][: selected or None]
     return order[: np.searchsorted(np.cumsum(clusters.photos[order]), candidates) + 1]

@@ -1,7 +1,8 @@
 """What `photolocate info` and `GET /v1/library` say of a library."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
+from photolocate.methods import Value
 from photolocate.store.folder import FORMAT_VERSION, Folder
 from photolocate.store.generations import list_segments, read_counters, read_generation
 from photolocate.store.photos import count_photos
@@ -12,7 +13,7 @@ class LibraryInfo:
     photos: int  # Searchable now.
     pending: int  # Stored, and waiting to be indexed.
     method: str
-    settings: dict[str, int]
+    settings: dict[str, Value]
     format_version: int
     version: int
     index_bytes: int
@@ -26,12 +27,11 @@ def summarise(folder: Folder) -> LibraryInfo:
         live = read_generation(db)
         segments = list_segments(db, live)
         pending = count_photos(db, after=live.indexed_through)
-        settings = asdict(live.method)
         return LibraryInfo(
             photos=count_photos(db) - pending,
             pending=pending,
-            method=settings.pop("name"),
-            settings=settings,
+            method=live.method.name,
+            settings=live.method.settings(),
             format_version=FORMAT_VERSION,
             version=read_counters(db)[0],
             index_bytes=sum(segment.bytes for segment in segments),

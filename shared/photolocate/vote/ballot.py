@@ -11,14 +11,13 @@ import numpy as np
 from photolocate.compiled import Doubles
 from photolocate.geo import Position, distance_m, mean_position, unit_vectors
 from photolocate.result import Match
-from photolocate.search.candidates import Candidates
+from photolocate.search.candidates import MAX_MATCHES, Candidates
 from photolocate.vote.recurrence import exclusive_evidence
 
 REINFORCE_M = 20.0  # References reinforce one another on a Gaussian of this width.
 ELSEWHERE_M = 100.0
 RECURRING_WORTH = 2.0  # When ranking, what recurs counts for at most this many chance matches.
 VOTE_POWER = 1.5  # One clear match outvotes a crowd of faint ones.
-MAX_MATCHES = 10
 
 
 @dataclass(frozen=True)

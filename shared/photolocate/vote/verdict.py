@@ -17,6 +17,7 @@ from photolocate.result import Result
 from photolocate.search.candidates import Candidates
 from photolocate.vote.ballot import Ballot, count_votes
 from photolocate.vote.confidence import estimate_confidence, estimate_radius_m
+from photolocate.vote.majority import count_majority
 
 SURE = 0.8  # An upright answer this confident is not tried turned.
 SCOUT_TURNS_DEG = tuple(range(30, 360, 30))  # A descriptor tolerates the 15 degrees left over.
@@ -41,6 +42,8 @@ def vote(views: Sequence[Candidates], previous: Verdict) -> Verdict:
     """Take in the candidates that `previous.next_attempt` found, one set for each of its turns."""
     assert previous.next_attempt is not None
     method, turns = previous.method, previous.next_attempt.turns_deg
+    if method.vote == "majority":
+        return Verdict(method, None, *count_majority(views[0], method.k))
     if turns == SCOUT_TURNS_DEG:
         best = np.array([view.evidence.sum(axis=1).max(initial=0) for view in views])
         promising = best.max() > PROMISING * np.median(best)
@@ -50,7 +53,7 @@ def vote(views: Sequence[Candidates], previous: Verdict) -> Verdict:
     confidence = estimate_confidence(ballot) if ballot else 0.0
     if turn and (confidence <= previous.confidence or _echoes(ballot, previous.ballot)):
         return replace(previous, next_attempt=None)
-    if turn or confidence >= SURE:
+    if turn or confidence >= SURE or method.turns == "no":
         return Verdict(method, None, ballot, confidence, turn)
     return Verdict(method, Attempt(SCOUT_TURNS_DEG, _scouting(method)), ballot, confidence)
 
