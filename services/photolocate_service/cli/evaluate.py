@@ -50,6 +50,10 @@ def evaluate(
     ] = None,
     min_confidence: options.MinConfidence = DEFAULT_MIN_CONFIDENCE,
     as_json: options.AsJson = False,
+    report: Annotated[
+        Path | None,
+        Option(metavar="FILE.html", help="Also write a page of charts and the worst mistakes."),
+    ] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Score a library against photos whose positions are known, or against itself."""
@@ -64,9 +68,9 @@ def evaluate(
     with shown_progress() as progress:
         how: dict[str, Any] = {"min_confidence": min_confidence, "jobs": jobs, "progress": progress}
         if queries:
-            scores = evaluation.evaluate(library, queries, strangers, **how)
+            scores = evaluation.evaluate(library, queries, strangers, report=report, **how)
         else:
-            scores = evaluation.evaluate_self(library, strangers, **how)
+            scores = evaluation.evaluate_self(library, strangers, report=report, **how)
     if as_json:
         print(json.dumps(asdict(scores)))
     else:

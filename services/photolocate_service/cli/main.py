@@ -8,14 +8,26 @@ from typing import Annotated
 import typer
 
 from photolocate.errors import PhotolocateError
-from photolocate_service.cli import evaluate, geotag, index, library, locate, service, submit
+from photolocate_service.cli import (
+    evaluate,
+    explain,
+    geotag,
+    index,
+    library,
+    locate,
+    reproduce,
+    service,
+    submit,
+)
 from photolocate_service.cli.console import tell
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 app.command()(index.index)
 app.command()(locate.locate)
 app.command()(geotag.geotag)
+app.command()(explain.explain)
 app.command()(evaluate.evaluate)
+app.command()(reproduce.reproduce)
 app.command()(library.info)
 app.command("list")(library.list_photos)
 app.command()(library.remove)

@@ -71,7 +71,7 @@ class ClusterSelection:
     async def __call__(
         self, version: str | None, views: Sequence[tuple[Floats, Ints | None, int, int]]
     ) -> list[Ints]:
-        """A view is its global feature, each cluster's photos in its area if any, and two limits."""
+        """A view is its global feature, each cluster's photos in its area if any, and limits."""
         if not version:
             return []
         every = await self._clusters.at(version)

@@ -1,6 +1,7 @@
 """Scoring a library against itself, and finding the references that look mistagged."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from photolocate.errors import InputError
 from photolocate.evaluation.queries import locate_strangers
@@ -11,6 +12,7 @@ from photolocate.library import Library
 from photolocate.parallel import parallel_map
 from photolocate.pipeline import locate
 from photolocate.progress import Progress, no_progress, tracked
+from photolocate.reports.destination import check_destination
 from photolocate.result import DEFAULT_MIN_CONFIDENCE, Reference, Result, check_min_confidence
 from photolocate.search.shelf import Scope
 from photolocate.vote.verdict import to_result
@@ -40,11 +42,14 @@ def evaluate_self(
     unknown: Sources = (),
     *,
     min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    report: Path | None = None,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> SelfEvaluation:
     """Locate each reference among the others, from the picture that the library stores."""
     check_min_confidence(min_confidence)
+    if report:
+        check_destination(Path(report), ".html")
     references, snapshot = library.references(), library.snapshot()
     if len(references) < 2:
         raise InputError("a library needs two photos or more to be scored against itself")
@@ -78,6 +83,14 @@ def evaluate_self(
     strangers = locate_strangers(library, unknown, jobs, progress)
     work = parallel_map(judge, references, jobs)
     judged = list(tracked(work, progress, "Locating", len(references)))
-    scores = score([trial for trial, _ in judged], strangers, min_confidence, [])
+    trials = [trial for trial, _ in judged]
+    scores = score(trials, strangers, min_confidence, [])
+    if report:
+        from photolocate.evaluation.report import write_report  # Loads Matplotlib.
+
+        ids = [reference.id for reference in references]
+        write_report(
+            Path(report), library, scores, trials, lambda n: library.picture(ids[n]), strangers
+        )
     suspects = sorted((s for _, s in judged if s), key=lambda suspect: -suspect.confidence)
     return SelfEvaluation(**vars(scores), mistagged=suspects)

@@ -1,5 +1,7 @@
 """Scoring a library against photos whose positions are known."""
 
+from pathlib import Path
+
 from photolocate.errors import InputError
 from photolocate.evaluation.scores import Evaluation, Trial, landmarks, score
 from photolocate.geo import Position
@@ -8,6 +10,7 @@ from photolocate.inputs.source import Source, printable
 from photolocate.inputs.sources import Sources, find_photos
 from photolocate.library import Library
 from photolocate.progress import Progress, no_progress, tracked
+from photolocate.reports.destination import check_destination
 from photolocate.result import DEFAULT_MIN_CONFIDENCE, Result, check_min_confidence
 
 
@@ -17,11 +20,14 @@ def evaluate(
     unknown: Sources = (),
     *,
     min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+    report: Path | None = None,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Evaluation:
     """Locate `queries`, and `unknown` photos of places that the library lacks, and score both."""
     check_min_confidence(min_confidence)
+    if report:
+        check_destination(Path(report), ".html")
     references = library.references()
     labelled, marks = any(reference.place for reference in references), landmarks(references)
     truths, failed = [], []
@@ -40,7 +46,12 @@ def evaluate(
         Trial(result, position, place, place in marks)
         for result, (_, position, place) in zip(results, truths, strict=True)
     ]
-    return score(trials, strangers, min_confidence, failed)
+    scores = score(trials, strangers, min_confidence, failed)
+    if report:
+        from photolocate.evaluation.report import write_report  # Loads Matplotlib.
+
+        write_report(Path(report), library, scores, trials, lambda n: truths[n][0], strangers)
+    return scores
 
 
 def locate_strangers(

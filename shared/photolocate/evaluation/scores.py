@@ -62,6 +62,15 @@ def landmarks(references: Iterable[Reference]) -> set[str]:
     return {place for place, found in positions.items() if len(found) == 1}
 
 
+def rates_by_place(trials: Iterable[Trial]) -> dict[str, float]:
+    """Equation 9 of TIP 2015, from 0 to 1."""
+    by_place: dict[str, list[bool]] = {}
+    for trial in trials:
+        if trial.place:
+            by_place.setdefault(trial.place, []).append(trial.result.place == trial.place)
+    return {place: mean(right) for place, right in by_place.items()}
+
+
 def score(
     trials: Sequence[Trial], strangers: Sequence[Result], min_confidence: float, failed: list[str]
 ) -> Evaluation:
@@ -79,13 +88,9 @@ def score(
     errors_m = [trial.error_m(trial.result) for trial in trials if trial.position]
     middle_m = median(errors_m or [float("inf")])
     answers = [trial for trial in trials if confident(trial.result)]
-    by_place: dict[str, list[bool]] = {}
-    for trial in trials:
-        if trial.place:
-            by_place.setdefault(trial.place, []).append(trial.result.place == trial.place)
     return Evaluation(
         queries=len(trials),
-        average_recognition_rate=_share(map(mean, by_place.values())),  # TIP 2015, equation 8
+        average_recognition_rate=_share(rates_by_place(trials).values()),  # TIP 2015, equation 8
         within_25_m=_share(error <= 25 for error in errors_m),
         within_100_m=_share(error <= 100 for error in errors_m),
         within_1_km=_share(error <= 1000 for error in errors_m),

@@ -28,10 +28,10 @@ def group_words(
     xy = np.ascontiguousarray(frames[:, :2])
     if method.groups == "mser":
         assert regions is not None
-        centres, group = np.unique(regions, axis=0, return_inverse=True)
+        centres, region = np.unique(regions, axis=0, return_inverse=True)
+        group = region.astype(np.int32)
     else:
         centres, group = _nearest_modes(xy, method.bandwidth_px)
-    group = group.astype(np.int32)
     if method.centre == "mean":
         sums = np.column_stack([np.bincount(group, axis, len(centres)) for axis in xy.T])
         sizes = np.maximum(np.bincount(group, minlength=len(centres)), 1)

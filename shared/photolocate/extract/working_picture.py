@@ -13,7 +13,7 @@ from photolocate.methods import Method
 def working_picture(photo: Photo, method: Method) -> Bytes:
     """The photo resized, whatever its shape, to the area of a 4:3 picture `image_px` wide.
 
-    It is grey unless the method needs colour. SIFT doubles a picture itself, so gets no enlargement.
+    It is grey unless the method needs colour. It is not enlarged for SIFT, which doubles it.
     """
     mode = "RGB" if method.global_feature == "colour_texture" else "L"
     pixels = upright_picture(photo, method.image_px, mode)

@@ -16,6 +16,7 @@ from photolocate.extract.descriptors import LocalFeatures
 from photolocate.extract.features import Codebooks, encode_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing import segment_files
+from photolocate.inputs.pictures import Photo
 from photolocate.methods import Method
 from photolocate.parallel import Run, parallel_map, run_here, single_threaded_libraries
 from photolocate.progress import Progress, no_progress, tracked
@@ -194,8 +195,8 @@ def training_sample(numbers: Sequence[int], method: Method) -> tuple[list[int], 
     return shuffled[:TRAINING_PHOTOS], shuffled[TRAINING_PHOTOS:wanted]
 
 
-def describe_picture(jpeg: bytes, method: Method) -> LocalFeatures:
-    return PictureDescriber(working_picture(jpeg, method), method).describe()
+def describe_picture(photo: Photo, method: Method) -> LocalFeatures:
+    return PictureDescriber(working_picture(photo, method), method).describe()
 
 
 def _encode_photo(

@@ -85,7 +85,7 @@ def train_codebooks(
         rows = np.array([p.colour_texture for p in chain(sample, others)] or np.zeros((1, 215)))
         centres = np.zeros((0, 0), np.float32)
         to_global = _standardising(rows.mean(axis=0), rows.std(axis=0) + MIN_DEVIATION)
-        features = to_global(rows)
+        features = to_global(rows.astype(np.float32))
     clusters = _k_means(features, cluster_count(photos, method), 15, spherical=True)
     return Codebooks(projection, vocabulary, idf, centres, to_global, clusters)
 
@@ -119,7 +119,7 @@ def _vocabulary_size(points: float, method: Method) -> int:
 
 def _standardising(mean: ArrayLike, deviation: ArrayLike) -> Projection:
     scale = 1 / np.asarray(deviation, np.float32)
-    return Projection(np.diag(scale), -np.asarray(mean, np.float32) * scale)
+    return Projection(np.diag(scale), np.asarray(-scale * np.asarray(mean), np.float32))
 
 
 def _drawn_picture(random: np.random.Generator) -> Bytes:

@@ -1,0 +1,1 @@
+"""Running the papers' experiments on any labelled photos, and setting them beside the results."""
