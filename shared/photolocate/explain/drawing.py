@@ -25,7 +25,7 @@ from photolocate.reports.destination import check_destination, save
 from photolocate.result import Match, Result
 
 SHOWN_PX = 640
-PAIRS_SHOWN = 12
+PAIRS_SHOWN = 6
 GAP_PX = 20
 CAPTION_LETTERS = 34
 _COLOURS = colormaps["hsv"](np.arange(64) * 0.381966 % 1)  # Neighbours in the list differ most.
