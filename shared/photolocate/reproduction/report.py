@@ -28,7 +28,8 @@ def write_reproduction(
     )
     lead = (
         f"{len(photo_set.references):,} references and {len(photo_set.queries):,} queries. "
-        f"A rate is {rate}. Intervals come from {RESAMPLES:,} resamples of the queries. "
+        f"A rate is {rate}. Intervals come from {RESAMPLES:,} resamples of the queries "
+        "within each place, so they are too narrow where a place has very few. "
         "Columns marked as published are the TIP 2015 paper's own, on its OxBuild and GOLD sets "
         "and not on these photos."
     )
