@@ -11,6 +11,10 @@ class LibraryError(PhotolocateError):
     """The library is missing, damaged, too new or cannot be written."""
 
 
+class ModelError(LibraryError):
+    """The `hybrid` method's packages or weights are missing, or are not the library's."""
+
+
 class InputError(PhotolocateError, ValueError):
     """A setting, an argument or a table is unusable."""
 

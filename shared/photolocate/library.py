@@ -14,7 +14,7 @@ from photolocate.inputs.exif import Shot
 from photolocate.inputs.pictures import Photo
 from photolocate.inputs.source import printable
 from photolocate.inputs.sources import Sources, each_once, find_photos
-from photolocate.methods import DEFAULT_METHOD, choose_method
+from photolocate.methods import DEFAULT_METHOD, Method, choose_method
 from photolocate.parallel import Run, parallel_map, run_here
 from photolocate.pipeline import locate
 from photolocate.progress import Progress, no_progress
@@ -60,11 +60,11 @@ class Library:
         which, create the library empty and read what `add` returns.
         """
         exists = Path(path, CATALOGUE).is_file()  # Then settings are judged against its own method.
-        first = DEFAULT_METHOD if exists else choose_method(method, settings)
+        first = DEFAULT_METHOD if exists else _usable(choose_method(method, settings))
         library = cls(Folder(path, create_as=first))
         with library._folder.reading() as db:
             current, stored = read_generation(db).method, catalogue.count_photos(db)
-        if choose_method(method, settings, current) != current:
+        if (method or settings) and _usable(choose_method(method, settings, current)) != current:
             if stored:
                 raise LibraryError(
                     f"{path} was built with another method or other settings; "
@@ -143,11 +143,15 @@ class Library:
         """Retrain and index again from the stored pictures. The old index answers meanwhile."""
         with self._folder.reading() as db:
             current = read_generation(db).method
-        Indexer(self._folder, jobs, progress, run).rebuild(choose_method(method, settings, current))
+        chosen = _usable(choose_method(method, settings, current))
+        Indexer(self._folder, jobs, progress, run).rebuild(chosen)
 
     def snapshot(self) -> Snapshot:
         """The current version, as the stages in `photolocate.pipeline` take it."""
-        self._snapshot = snapshot = load_snapshot(self._folder, self._snapshot)
+        snapshot = load_snapshot(self._folder, self._snapshot)
+        if not self._snapshot or self._snapshot.method != snapshot.method:
+            _usable(snapshot.method)
+        self._snapshot = snapshot
         return snapshot
 
     def locate(
@@ -186,3 +190,12 @@ class Library:
                 return Result.failed(name, error)
 
         return parallel_map(answer, photos, jobs)
+
+
+def _usable(method: Method) -> Method:
+    """Fetch and check any weights that the method needs, before there is work to lose."""
+    if not method.is_learned:
+        return method
+    from photolocate.network.weights import with_weights  # Needs the extra.
+
+    return with_weights(method)

@@ -68,7 +68,8 @@ def _draw_words(row: SubFigure, shown: Bytes, words: PictureWords, method: Metho
     has_groups = method.ranking not in (*WHOLE_PHOTO_RANKINGS, "spatial_coding")
     titles = ["The photo"]
     if method.features != "none":
-        titles += [f"{len(words.points):,} points", f"{len(words.useful):,} useful words"]
+        found = "points and patches" if method.is_learned else "points"
+        titles += [f"{len(words.points):,} {found}", f"{len(words.useful):,} useful words"]
     if has_groups:
         titles.append(f"{len(np.unique(groups.group)):,} groups")
     panels = row.subplots(1, len(titles), squeeze=False)[0]

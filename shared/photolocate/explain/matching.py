@@ -91,8 +91,10 @@ def _agreeing_pairs(
     asked, stored = working_picture(photo, method), reference.working
     segment, describer = photo_segment(0, reference.features), PictureDescriber(asked, method)
     turns = (0, *SCOUT_TURNS_DEG) if method.turns == "yes" else (0,)
-    views = [_match(describer, turn, segment, codebooks, method) for turn in turns]
+    views = [_match(describer, turn, False, segment, codebooks, method) for turn in turns]
     view = max(views, key=lambda v: v.evidence / (TURNED_ADVANTAGE if v.turn_deg else 1))
+    if method.is_learned:
+        view = _match(describer, view.turn_deg, True, segment, codebooks, method)
     groups, points, postings = view.features.groups, *_agreeing(view, segment)
     own_groups, its_groups = groups.group[points], segment.groups[postings]
     own = _spots(groups.centres[own_groups], groups.positions[points], view.turn_deg, asked)
@@ -112,11 +114,13 @@ def _paired(own: list[tuple[Spot, Spot]], its: list[tuple[Spot, Spot]]) -> tuple
 def _match(
     describer: PictureDescriber,
     turn_deg: int,
+    patches: bool,
     segment: Segment,
     codebooks: Codebooks,
     method: Method,
 ) -> _View:
-    features = encode_features(describer.describe(turn_deg), codebooks, method, method.probes)
+    local = describer.describe(turn_deg, patches=patches)
+    features = encode_features(local, codebooks, method, method.probes)
     allowed, totals = np.ones(1, np.bool_), np.zeros(len(features.words))
     found = match_words(Lookups.of(features), segment, allowed, method.max_hamming, totals)
     best = np.argsort(-found.weights, kind="stable")[:MAX_MATCHES]

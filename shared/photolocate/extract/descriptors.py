@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from photolocate.compiled import Bytes, Floats, Ints, kernel
+from photolocate.extract.patches import Patches
 from photolocate.extract.points import LEVEL_STEP, detect_points
 from photolocate.methods import Method
 
@@ -31,6 +32,7 @@ class LocalFeatures:
     descriptors: Bytes  # (n, 128)
     colour_texture: Floats | None = None  # (215,), of the whole picture, if the method needs it
     regions: Floats | None = None  # (n, 2): the centre of each point's stable region, likewise
+    patches: Patches | None = None  # Likewise.
 
 
 class Describer:

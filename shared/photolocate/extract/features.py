@@ -5,13 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from photolocate.compiled import Floats, Ints, Signatures, Words
-from photolocate.extract.describers import Points
+from photolocate.extract.describers import PictureDescriber
 from photolocate.extract.descriptors import LocalFeatures
 from photolocate.extract.global_feature import aggregate
 from photolocate.extract.groups import WordGroups, group_words, one_group
+from photolocate.extract.patches import Patches
 from photolocate.extract.useful_words import tf_idf, useful_words
 from photolocate.extract.vocabulary import Projection, Vocabulary
 from photolocate.methods import WHOLE_PHOTO_RANKINGS, Method
+
+PATCH_PROBES = 2  # Their words are few and broad, so further ones bring only chance matches.
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,18 @@ class Codebooks:
 
 
 @dataclass(frozen=True)
+class LearnedCodebooks(Codebooks):
+    """In `idf` and in the index, the patches' words are numbered after the points'."""
+
+    patch_projection: Projection
+    patch_vocabulary: Vocabulary
+
+
+def codebooks_type(method: Method) -> type[Codebooks]:
+    return LearnedCodebooks if method.is_learned else Codebooks
+
+
+@dataclass(frozen=True)
 class Features:
     """One view of a photo. A reference has one word a point; a query probes several."""
 
@@ -35,6 +50,7 @@ class Features:
     idf: Floats  # (n, probes)
     signatures: Signatures  # (n, probes, 2), or (n, probes, 0) in a method without them
     groups: WordGroups
+    patches: int = 0  # How many of the last rows are patches, and not points.
 
 
 @dataclass(frozen=True)
@@ -54,13 +70,13 @@ class Attempt:
     method: Method
 
 
-def extract_features(describer: Points, attempt: Attempt, codebooks: Codebooks) -> list[Features]:
+def extract_features(
+    describer: PictureDescriber, attempt: Attempt, codebooks: Codebooks
+) -> list[Features]:
     """A query's features, one view for each turn."""
     method = attempt.method
-    return [
-        encode_features(describer.describe(turn, method.points), codebooks, method, method.probes)
-        for turn in attempt.turns_deg
-    ]
+    views = (describer.describe(t, method.points, method.patches > 0) for t in attempt.turns_deg)
+    return [encode_features(local, codebooks, method, method.probes) for local in views]
 
 
 def encode_features(
@@ -73,6 +89,8 @@ def quantise(local: LocalFeatures, codebooks: Codebooks, method: Method, probes:
     vectors = codebooks.local_projection(local.descriptors)
     if method.global_feature == "vlad":
         whole = aggregate(vectors, codebooks.global_centres)
+    elif local.patches:
+        whole = local.patches.class_token
     else:
         assert local.colour_texture is not None
         whole = local.colour_texture
@@ -104,6 +122,14 @@ def arrange(
         signatures = codebooks.vocabulary.signatures(quantised.vectors[kept], words)
     else:
         signatures = np.zeros((*words.shape, 0), np.uint64)
+    if local.patches:
+        assert isinstance(codebooks, LearnedCodebooks)
+        frames = np.concatenate([local.frames[kept], local.patches.frames])
+        patches = _patch_words(local.patches, codebooks, words.shape[1])
+        points = words, codebooks.idf[words], signatures
+        words, idf, signatures = map(np.concatenate, zip(points, patches, strict=True))
+        groups, count = group_words(frames, words[:, 0], method), len(local.patches.frames)
+        return Features(quantised.global_feature, words, idf, signatures, groups, count)
     if method.ranking not in WHOLE_PHOTO_RANKINGS:
         regions = None if local.regions is None else local.regions[kept]
         groups = group_words(local.frames[kept], words[:, 0], method, regions)
@@ -114,3 +140,15 @@ def arrange(
         length = np.linalg.norm(counts * codebooks.idf[distinct])
         groups = one_group(np.array([length], np.float32), len(words))
     return Features(quantised.global_feature, words, codebooks.idf[words], signatures, groups)
+
+
+def _patch_words(
+    patches: Patches, codebooks: LearnedCodebooks, probes: int
+) -> tuple[Words, Floats, Signatures]:
+    """Words, idf and signatures, as wide as the points'. An idf of 0 marks a spare probe."""
+    vocabulary = codebooks.patch_vocabulary
+    vectors = codebooks.patch_projection(patches.tokens.astype(np.float32))
+    own = vocabulary.nearest_words(vectors, probes)
+    words = own + np.uint16(len(codebooks.vocabulary.centres))
+    used = np.arange(probes) < min(PATCH_PROBES, len(vocabulary.centres))
+    return words, codebooks.idf[words] * used, vocabulary.signatures(vectors, own)

@@ -15,7 +15,7 @@ def working_picture(photo: Photo, method: Method) -> Bytes:
 
     It is grey unless the method needs colour. It is not enlarged for SIFT, which doubles it.
     """
-    mode = "RGB" if method.global_feature == "colour_texture" else "L"
+    mode = "L" if method.global_feature == "vlad" else "RGB"
     pixels = upright_picture(photo, method.image_px, mode)
     height, width = pixels.shape[:2]
     scale = math.sqrt(0.75 * method.image_px**2 / (height * width))

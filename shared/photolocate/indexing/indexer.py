@@ -13,7 +13,7 @@ import numpy as np
 
 from photolocate.extract.describers import PictureDescriber
 from photolocate.extract.descriptors import LocalFeatures
-from photolocate.extract.features import Codebooks, encode_features
+from photolocate.extract.features import Codebooks, codebooks_type, encode_features
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing import segment_files
 from photolocate.inputs.pictures import Photo
@@ -160,7 +160,7 @@ class Indexer:
         if not numbers or not generation.trained_photos:
             return 0
         files, method = self.folder.path / generation.folder, generation.method
-        codebooks = map_arrays(files / CODEBOOKS_FILE, Codebooks)
+        codebooks = map_arrays(files / CODEBOOKS_FILE, codebooks_type(method))
 
         def encode(number: int) -> tuple[int, Segment] | None:
             local = self.describe(number, method)

@@ -1,7 +1,7 @@
 """Training codebooks on a sample of a library's own photos."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import chain, islice
 
 import cv2
@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from photolocate.compiled import Bytes, Floats, Ints, Words
 from photolocate.extract.describers import POINT_KINDS
 from photolocate.extract.descriptors import DESCRIPTOR_SIZE, LocalFeatures
-from photolocate.extract.features import Codebooks
+from photolocate.extract.features import Codebooks, LearnedCodebooks
 from photolocate.extract.global_feature import aggregate
+from photolocate.extract.patches import Patches, describe_patches
 from photolocate.extract.vocabulary import (
     DIMENSIONS,
     SIGNATURE_BITS,
@@ -36,6 +37,11 @@ GLOBAL_CENTRES = 128
 FEW_GLOBAL_CENTRES = 32  # For a library that will be searched whole until it next retrains.
 GLOBAL_DIMENSIONS = 128
 GLOBAL_PROJECTION_SAMPLE = 3000
+# One photo's patches are so alike that a finer vocabulary gives each photo words of its own.
+PATCH_WORDS = 256
+PATCHES_PER_WORD = 300
+PATCH_DIMENSIONS = 128
+PATCH_WHITENING = 0.5
 
 
 def train_codebooks(
@@ -65,8 +71,7 @@ def train_codebooks(
     vocabulary, assigned = _train_vocabulary(vectors, words, method, random, jobs)
     del vectors
     if method.useful == "best":
-        owners = np.repeat(np.arange(len(chosen), dtype=np.int32), [len(p) for p in chosen])
-        idf = _smoothed_idf(assigned, owners, len(vocabulary.centres))
+        idf = _smoothed_idf(assigned, chosen, len(vocabulary.centres))
     else:
         found = parallel_map(lambda p: vocabulary.nearest_words(projection(p), 1), own, jobs)
         idf = inverse_frequencies(list(found), len(vocabulary.centres))
@@ -80,14 +85,36 @@ def train_codebooks(
         to_global = _principal_axes(first, GLOBAL_DIMENSIONS)
         real = np.delete(first, slice(max(len(own), 1), len(padded)), axis=0)
         features = np.concatenate([to_global(real), *(to_global(row[None]) for row in aggregated)])
-    else:
+    elif method.is_learned:
         # The sample is empty if its photos were all removed meanwhile.
+        patches = [p.patches for p in sample if p.patches] or [_drawn_patches(method, random)]
+        every = chain(patches, (p.patches for p in others if p.patches))
+        tokens, centres = np.array([p.class_token for p in every]), np.zeros((0, 0), np.float32)
+        to_global = _principal_axes(tokens, GLOBAL_DIMENSIONS)
+        features = to_global(tokens)
+    else:
         rows = np.array([p.colour_texture for p in chain(sample, others)] or np.zeros((1, 215)))
         centres = np.zeros((0, 0), np.float32)
         to_global = _standardising(rows.mean(axis=0), rows.std(axis=0) + MIN_DEVIATION)
         features = to_global(rows.astype(np.float32))
     clusters = _k_means(features, cluster_count(photos, method), 15, spherical=True)
+    if method.is_learned:
+        *learned, patch_idf = _train_patch_words(patches, method, random, jobs)
+        idf = np.concatenate([idf, patch_idf])
+        return LearnedCodebooks(projection, vocabulary, idf, centres, to_global, clusters, *learned)
     return Codebooks(projection, vocabulary, idf, centres, to_global, clusters)
+
+
+def _train_patch_words(
+    sample: Sequence[Patches], method: Method, random: np.random.Generator, jobs: int | None
+) -> tuple[Projection, Vocabulary, Floats]:
+    each = 1 + PROJECTION_SAMPLE // len(sample)
+    few = np.concatenate([random.permutation(photo.tokens)[:each] for photo in sample])
+    projection = _principal_axes(few.astype(np.float32), PATCH_DIMENSIONS, PATCH_WHITENING)
+    vectors = [projection(photo.tokens.astype(np.float32)) for photo in sample]
+    words = min(1 + sum(map(len, vectors)) // PATCHES_PER_WORD, PATCH_WORDS)
+    vocabulary, assigned = _train_vocabulary(np.concatenate(vectors), words, method, random, jobs)
+    return projection, vocabulary, _smoothed_idf(assigned, vectors, len(vocabulary.centres))
 
 
 def inverse_frequencies(photos: Sequence[Words], count: int) -> Floats:
@@ -108,7 +135,8 @@ def _topped_up(sample: list[Bytes], method: Method, random: np.random.Generator)
 
 
 def _vocabulary_size(points: float, method: Method) -> int:
-    words = max(1, int(min(points / method.points_per_word, method.max_words)))
+    room = 2**16 - PATCH_WORDS * method.is_learned  # A posting's word has 16 bits.
+    words = max(1, int(min(points / method.points_per_word, method.max_words, room)))
     if method.features == "sift" and words < method.max_words:
         _log.warning(
             f"The library is too small for {method.name}'s {method.max_words:,} words, "
@@ -132,7 +160,11 @@ def _drawn_picture(random: np.random.Generator) -> Bytes:
     return picture
 
 
-def _principal_axes(rows: Floats, count: int) -> Projection:
+def _drawn_patches(method: Method, random: np.random.Generator) -> Patches:
+    return describe_patches(np.dstack([_drawn_picture(random)] * 3), method)
+
+
+def _principal_axes(rows: Floats, count: int, whitening: float = WHITENING) -> Projection:
     """PCA with partial whitening."""
     mean = rows.mean(axis=0)
     centred = rows - mean
@@ -143,7 +175,7 @@ def _principal_axes(rows: Floats, count: int) -> Projection:
     else:
         values, axes = np.linalg.eigh(centred.T @ centred)
     variance = np.maximum(values[-count:], 0) / (values[-1] + 1e-12)
-    matrix = np.ascontiguousarray(axes[:, -count:] / (variance + 1e-3) ** WHITENING, np.float32)
+    matrix = np.ascontiguousarray(axes[:, -count:] / (variance + 1e-3) ** whitening, np.float32)
     return Projection(matrix, -mean @ matrix)
 
 
@@ -201,8 +233,9 @@ def _train_vocabulary(
     return vocabulary, assigned
 
 
-def _smoothed_idf(words: Ints, owners: Ints, count: int) -> Floats:
+def _smoothed_idf(words: Ints, described: Sequence[Sized], count: int) -> Floats:
     """Equation 1's log(N / n), smoothed so that it stays positive in a library of one photo."""
+    owners = np.repeat(np.arange(len(described), dtype=np.int32), list(map(len, described)))
     photos = int(owners[-1]) + 1
     pairs = np.unique(words.astype(np.int64) * photos + owners)
     idf = np.log1p(photos / (1 + np.bincount(pairs // photos, minlength=count)))

@@ -38,6 +38,8 @@ class Lookups:
     @classmethod
     def of(cls, features: Features) -> Self:
         order = np.argsort(features.words.ravel(), kind="stable")
+        if features.patches:
+            order = order[features.idf.ravel()[order] > 0]
         return cls(
             features.words.ravel()[order],
             features.signatures.reshape(-1, 2).take(order, axis=0),

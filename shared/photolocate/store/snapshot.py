@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
-from photolocate.extract.features import Codebooks
+from photolocate.extract.features import Codebooks, codebooks_type
 from photolocate.geo import Area
 from photolocate.methods import Method
 from photolocate.search.segment import Segment
@@ -65,8 +65,8 @@ def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
         if previous and previous.generation == live.folder:
             codebooks, held = previous.codebooks, previous.shelves
         else:
-            trained = live.trained_photos
-            codebooks, held = map_arrays(files / CODEBOOKS_FILE, Codebooks) if trained else None, {}
+            trained, kind = live.trained_photos, codebooks_type(live.method)
+            codebooks, held = map_arrays(files / CODEBOOKS_FILE, kind) if trained else None, {}
         shelves = {}
         for record in records:
             shelf = held.get(record.name)

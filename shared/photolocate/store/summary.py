@@ -13,7 +13,7 @@ class LibraryInfo:
     photos: int  # Searchable now.
     pending: int  # Stored, and waiting to be indexed.
     method: str
-    settings: dict[str, Value]
+    settings: dict[str, Value]  # With `weights`, the SHA-256 of any that built it.
     format_version: int
     version: int
     index_bytes: int
@@ -27,11 +27,12 @@ def summarise(folder: Folder) -> LibraryInfo:
         live = read_generation(db)
         segments = list_segments(db, live)
         pending = count_photos(db, after=live.indexed_through)
+        weights = {"weights": live.method.weights} if live.method.is_learned else {}
         return LibraryInfo(
             photos=count_photos(db) - pending,
             pending=pending,
             method=live.method.name,
-            settings=live.method.settings(),
+            settings=live.method.settings() | weights,
             format_version=FORMAT_VERSION,
             version=read_counters(db)[0],
             index_bytes=sum(segment.bytes for segment in segments),

@@ -67,7 +67,9 @@ def _scouting(method: Method) -> Method:
     """Settings cheap enough to try at every turn."""
     points, probes = min(method.points, SCOUT_POINTS), min(method.probes, 2)
     candidates = -(-method.candidates // 4)
-    return replace(method, points=points, probes=probes, candidates=candidates, shortlist=5)
+    return replace(
+        method, points=points, patches=0, probes=probes, candidates=candidates, shortlist=5
+    )
 
 
 def to_result(verdict: Verdict, name: str | None, min_confidence: float) -> Result:
