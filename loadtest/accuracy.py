@@ -1,7 +1,7 @@
 """Accuracy and abstention at the default settings. Shares are percentages.
 
 `held_out` figures are from the odd rows of a table, which the vote and its confidence were not
-fitted on. Extraction and search were tuned on all of London's queries and all of Oxford's photos.
+fitted on. Points and their search were tuned on all of London's queries and all of Oxford's photos.
 """
 
 import csv
@@ -9,20 +9,23 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import typer
+
 from loadtest.cases import CaseMaker
 from loadtest.photo_sets import near, photo_set
 from photolocate import Library
 from photolocate.evaluation import Evaluation, Trial, score
 from photolocate.inputs.source import Source
+from photolocate.methods import DEFAULT_METHOD
 from photolocate.result import DEFAULT_MIN_CONFIDENCE
 from photolocate_service.demo import PHOTOS
 
 Figures = dict[str, float]
 
 
-def measure_accuracy(scratch: Path) -> Figures:
+def measure_accuracy(scratch: Path, method: str = DEFAULT_METHOD.name) -> Figures:
     """Every figure. Libraries and edited photos are left in `scratch`."""
-    maker = CaseMaker(scratch, seed=1)
+    maker = CaseMaker(scratch, seed=1, method=method)
     parts = (
         measure_demo, measure_oxford, measure_london, measure_rebuild, measure_small,
         measure_recurring,
@@ -31,7 +34,9 @@ def measure_accuracy(scratch: Path) -> Figures:
 
 
 def measure_demo(maker: CaseMaker) -> Figures:
-    library = Library.create(maker.new_path(), PHOTOS / "reference", place_from_folder=True)
+    library = Library.create(
+        maker.new_path(), PHOTOS / "reference", method=maker.method, place_from_folder=True
+    )
     with (PHOTOS / "truth.csv").open(newline="") as file:
         truth = {PHOTOS / row["path"]: row["place"] or None for row in csv.DictReader(file)}
     results = zip(library.locate_many(truth), truth.values(), strict=True)
@@ -146,11 +151,11 @@ def _index_size(name: str, library: Library) -> Figures:
     return {f"{name}_index_kb_a_photo": round(info.index_bytes / info.photos / 1000, 1)}
 
 
-def main() -> None:
+def main(method: str = DEFAULT_METHOD.name) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for name, value in measure_accuracy(Path(scratch)).items():
+        for name, value in measure_accuracy(Path(scratch), method).items():
             print(f"{name:<45} {value:>6.1f}")
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import typer
 from sklearn.linear_model import LogisticRegression
 
 from loadtest.calibration_cases import calibration_cases
 from loadtest.cases import Case
 from photolocate.evaluation import Trial
 from photolocate.inputs.source import Source
+from photolocate.methods import DEFAULT_METHOD, PRESETS
 from photolocate.parallel import parallel_map
 from photolocate.pipeline import locate
 from photolocate.result import DEFAULT_MIN_CONFIDENCE
@@ -58,19 +60,22 @@ def run_case(case: Case) -> Iterator[Outcome]:
     return filter(None, parallel_map(run, case.queries, None))
 
 
-def fit(outcomes: list[Outcome]) -> tuple[float, list[float]]:
-    rows = [confidence.predictors(o.ballot.best, o.ballot.searched) for o in outcomes]
+def fit(outcomes: list[Outcome]) -> list[float]:
+    ballots = (outcome.ballot for outcome in outcomes)
+    rows = [confidence.predictors(b.best, b.searched, b.best_patches) for b in ballots]
     model = LogisticRegression(C=10).fit(
         rows, [o.is_right for o in outcomes], [o.weight for o in outcomes]
     )
-    return round(model.intercept_.item(), 2), model.coef_[0].round(2).tolist()
+    return [round(float(value), 2) for value in (*model.intercept_, *model.coef_[0])]
 
 
-def main() -> None:
+def main(method: str = DEFAULT_METHOD.name) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        outcomes = [o for case in calibration_cases(Path(scratch)) for o in run_case(case)]
+        cases = calibration_cases(Path(scratch), method)
+        outcomes = [outcome for case in cases for outcome in run_case(case)]
     print(f"{len(outcomes)} trials give the intercept and weights", *fit(outcomes))
-    print("In use:", confidence.INTERCEPT, list(confidence.WEIGHTS))
+    learned = PRESETS[method].is_learned
+    print("In use:", *confidence.COEFFICIENTS_WITH_PATCHES if learned else confidence.COEFFICIENTS)
     print("\nCase                 trials  answers  wrong")
     for name in dict.fromkeys(o.case for o in outcomes):
         own = [o for o in outcomes if o.case == name]
@@ -87,4 +92,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -13,8 +13,8 @@ from loadtest.photo_sets import demo_references, near, photo_set
 from photolocate.inputs.source import Source
 
 
-def calibration_cases(scratch: Path) -> Iterator[Case]:
-    maker = CaseMaker(scratch, seed=0)
+def calibration_cases(scratch: Path, method: str) -> Iterator[Case]:
+    maker = CaseMaker(scratch, seed=0, method=method)
     pick, case = maker.pick, maker.case
     oxford, london = photo_set("oxford/reference.csv"), photo_set("london/reference.csv")
     streets = photo_set("london/query.csv")[::2]

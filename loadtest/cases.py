@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from loadtest.damage import Damage
 from loadtest.overlays import OVERLAYS, Overlay
 from loadtest.photo_sets import demo_references, near, photo_set, write_table
 from photolocate import Library
 from photolocate.inputs.source import Source
+from photolocate.methods import DEFAULT_METHOD
 
 APART_M = 200  # Carriers at one site would make the thing a fair sign of that site.
 RECURRING_PHOTOS = 40
@@ -28,8 +30,8 @@ class Case:
 class CaseMaker:
     """Seeded choices, and a folder for the libraries and edited photos that come of them."""
 
-    def __init__(self, scratch: Path, seed: int) -> None:
-        self.random = np.random.default_rng(seed)
+    def __init__(self, scratch: Path, seed: int, method: str = DEFAULT_METHOD.name) -> None:
+        self.random, self.method = np.random.default_rng(seed), method
         self._names = (scratch / f"{seed}-{serial}" for serial in count())
 
     def pick(self, sources: list[Source], size: int) -> list[Source]:
@@ -45,7 +47,7 @@ class CaseMaker:
         return replace(source, path=shutil.copyfile(source.path, self.new_path(".jpg")))
 
     def library(self, references: list[Source]) -> Library:
-        return Library.create(self.new_path(), self.table(references))
+        return Library.create(self.new_path(), self.table(references), method=self.method)
 
     def case(self, name: str, references: list[Source], queries: list[Source]) -> Case:
         return Case(name, self.library(references), queries)
@@ -57,6 +59,9 @@ class CaseMaker:
 
     def overlaid(self, source: Source, overlay: Overlay, thing: Image.Image) -> Source:
         return self._edited(source, overlay(Image.open(source.path), thing, self.random))
+
+    def damaged(self, source: Source, damage: Damage) -> Source:
+        return self._edited(source, damage(Image.open(source.path).convert("RGB"), self.random))
 
     def recurring(self, world: list[Source], landmarks: list[Source]) -> Iterator[Case]:
         """One thing in 2, 3, 12 or all references, and in every query.

@@ -3,6 +3,7 @@
 Each takes a list, so that one message carries many photos.
 """
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from operator import call, itemgetter
@@ -43,6 +44,10 @@ class FeatureExtraction:
         self._threads = Threads(threads)
         self._codebooks = VersionedPart[Codebooks](owner, "codebooks", itemgetter(0))
         await self._codebooks.start()
+        if (method := (await owner.latest.remote()).method).is_learned:
+            from photolocate.network.inference import load_network  # Needs the extra.
+
+            await asyncio.to_thread(load_network, method)  # A new node has to fetch the weights.
 
     async def __call__(
         self, version: str | None, photos: Sequence[tuple[bytes | Bytes, Attempt]], queued: bool

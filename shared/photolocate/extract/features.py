@@ -124,12 +124,14 @@ def arrange(
         signatures = np.zeros((*words.shape, 0), np.uint64)
     if local.patches:
         assert isinstance(codebooks, LearnedCodebooks)
+        more, idf, signed = _patch_words(local.patches, codebooks, words.shape[1])
+        words, idf = np.concatenate([words, more]), np.concatenate([codebooks.idf[words], idf])
         frames = np.concatenate([local.frames[kept], local.patches.frames])
-        patches = _patch_words(local.patches, codebooks, words.shape[1])
-        points = words, codebooks.idf[words], signatures
-        words, idf, signatures = map(np.concatenate, zip(points, patches, strict=True))
-        groups, count = group_words(frames, words[:, 0], method), len(local.patches.frames)
-        return Features(quantised.global_feature, words, idf, signatures, groups, count)
+        groups, signatures = (
+            group_words(frames, words[:, 0], method),
+            np.vstack([signatures, signed]),
+        )
+        return Features(quantised.global_feature, words, idf, signatures, groups, len(more))
     if method.ranking not in WHOLE_PHOTO_RANKINGS:
         regions = None if local.regions is None else local.regions[kept]
         groups = group_words(local.frames[kept], words[:, 0], method, regions)

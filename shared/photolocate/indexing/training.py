@@ -99,8 +99,8 @@ def train_codebooks(
         features = to_global(rows.astype(np.float32))
     clusters = _k_means(features, cluster_count(photos, method), 15, spherical=True)
     if method.is_learned:
-        *learned, patch_idf = _train_patch_words(patches, method, random, jobs)
-        idf = np.concatenate([idf, patch_idf])
+        to_patch, tree, patch_idf = _train_patch_words(patches, method, random, jobs)
+        learned, idf = (to_patch, tree), np.concatenate([idf, patch_idf])
         return LearnedCodebooks(projection, vocabulary, idf, centres, to_global, clusters, *learned)
     return Codebooks(projection, vocabulary, idf, centres, to_global, clusters)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress, islice
 from typing import TypeVar
 
@@ -26,17 +27,16 @@ UNSEEN_LIKENESS = 0.3
 # A much-photographed spot may not fill the shortlist: the vote must see its rivals.
 MAX_PER_SPOT = 12
 SPOT_DEG = 0.0005
-POINT_WORTH, PATCH_WORTH = 1.0, 1.0
+PATCH_VOTE = 4.4  # Times a point's. It gives the two kinds an equal say in the shortlist.
 MAX_MATCHES = 10  # A result lists this many.
 
 
 @dataclass(frozen=True)
 class Candidates:
     references: tuple[Reference, ...]
-    evidence: Floats  # (references, query groups)
+    evidence: Floats  # (references, query groups): of points, then again of any patches
     searched: int  # How many photos had the chance to match.
     places: Counter[str] = field(default_factory=Counter)  # Their labels, for a majority vote.
-    patch_shares: tuple[float, ...] = ()  # Of each reference's evidence, if the view has patches.
 
 
 @dataclass(frozen=True)
@@ -113,31 +113,30 @@ class WordSearch:
 
     def shortlist(self, point_totals: Doubles) -> Shortlist:
         shares = (1 / (point_totals + UNSEEN_LIKENESS)).astype(np.float32)
+        shares[self._first_patch :] *= PATCH_VOTE
         groups, limit = self._groups, self._method.shortlist
-        references, evidence, scores, patch_shares = [], [], [], []
+        references, evidence, scores = [], [], []
         for reference, (score, number, photo) in _best(self._ranked(shares), limit):
             shelf, matches = self._found[number]
             own = slice(*matches.starts[photo : photo + 2])
             points = matches.points[own]
-            pairs = points, matches.postings[own], matches.weights[own] * shares[points]
+            postings, weights = matches.postings[own], matches.weights[own] * shares[points]
             references.append(reference)
+            score_pairs = partial(score_group_pairs, groups, shelf.segment)
             if self._method.is_learned:  # A patch has no scale, so it agrees only with patches.
-                is_patch = points >= self._first_patch
-                by_points, by_patches = (
-                    score_group_pairs(groups, shelf.segment, *(array[kind] for array in pairs))
-                    for kind in (~is_patch, is_patch)
-                )
-                evidence.append(POINT_WORTH * by_points + PATCH_WORTH * by_patches)
-                patch_shares.append(float(PATCH_WORTH * by_patches.sum() / evidence[-1].sum()))
+                kinds = points < self._first_patch, points >= self._first_patch
+                both = [score_pairs(points[kind], postings[kind], weights[kind]) for kind in kinds]
+                evidence.append(np.concatenate(both))
             elif self._method.ranking == "agreement":
-                evidence.append(score_group_pairs(groups, shelf.segment, *pairs))
+                evidence.append(score_pairs(points, postings, weights))
             else:
-                by_group = np.bincount(groups.group[points], pairs[2], len(groups.centres))
+                by_group = np.bincount(groups.group[points], weights, len(groups.centres))
                 evidence.append(by_group.astype(np.float32))
             scores.append(score)
-        table = np.array(evidence, np.float32).reshape(len(references), len(groups.centres))
+        columns = len(groups.centres) * (2 if self._method.is_learned else 1)
+        table = np.array(evidence, np.float32).reshape(len(references), columns)
         found = replace(self._nothing, references=tuple(references), evidence=table)
-        return Shortlist(replace(found, patch_shares=tuple(patch_shares)), scores)
+        return Shortlist(found, scores)
 
     def _ranked(self, shares: Floats) -> Iterator[tuple[Reference, tuple[float, int, int]]]:
         """Each photo that matched, best first, with its score, its shelf and its index there."""
@@ -172,7 +171,6 @@ def merge_shortlists(parts: Sequence[Shortlist], method: Method) -> Shortlist:
     """What one search of all the parts' clusters would have given."""
     references = [reference for part in parts for reference in part.candidates.references]
     scores = [score for part in parts for score in part.scores]
-    shares = [share for part in parts for share in part.candidates.patch_shares]
     if method.ranking in WEIGHTED_RANKINGS:
         ranked = sorted(range(len(scores)), key=lambda n: -scores[n])
         kept = [n for _, n in _best(((references[n], n) for n in ranked), method.shortlist)]
@@ -184,7 +182,6 @@ def merge_shortlists(parts: Sequence[Shortlist], method: Method) -> Shortlist:
         np.concatenate([part.candidates.evidence for part in parts])[kept],
         sum(part.candidates.searched for part in parts),
         sum((part.candidates.places for part in parts), Counter()),
-        tuple(shares[n] for n in kept) if shares else (),
     )
     return Shortlist(candidates, [scores[n] for n in kept])
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from photolocate.compiled import Doubles
+from photolocate.compiled import Doubles, Mask
 from photolocate.geo import Position, distance_m, mean_position, unit_vectors
 from photolocate.result import Match
 from photolocate.search.candidates import MAX_MATCHES, Candidates
@@ -18,6 +18,7 @@ REINFORCE_M = 20.0  # References reinforce one another on a Gaussian of this wid
 ELSEWHERE_M = 100.0
 RECURRING_WORTH = 2.0  # When ranking, what recurs counts for at most this many chance matches.
 VOTE_POWER = 1.5  # One clear match outvotes a crowd of faint ones.
+PATCH_CHANCE = 3.0  # Chance gives patches this many times what it gives points.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Ballot:
     spread_m: float
     is_landmark: bool  # Its references share one position.
     searched: int
+    # The three scores above are from points. These are from patches, in a method that has them.
+    best_patches: float | None = None
+    rival_patches: float | None = None
 
 
 def chance_score(searched: int) -> float:
@@ -43,7 +47,7 @@ def chance_score(searched: int) -> float:
     return float(1.3 / (1 + min(searched, 2000) / 20) ** 0.7)
 
 
-def count_votes(candidates: Candidates) -> Ballot | None:
+def count_votes(candidates: Candidates, has_patches: bool = False) -> Ballot | None:
     """None if nothing matched at all."""
     if not (references := candidates.references):
         return None
@@ -57,26 +61,51 @@ def count_votes(candidates: Candidates) -> Ballot | None:
     is_landmark = np.count_nonzero(apart_m == 0, axis=1) > 1
     elsewhere = (apart_m > ELSEWHERE_M) | (other_label & is_landmark[:, None])
 
-    raw = evidence.sum(axis=1)
-    exclusive = exclusive_evidence(evidence, elsewhere)
-    scores = exclusive + RECURRING_WORTH * (raw - exclusive) / (raw - exclusive + RECURRING_WORTH)
+    by_points, *by_patches = np.split(evidence, 2 if has_patches else 1, axis=1)
+    kinds = [points := _discounted(by_points, elsewhere)]
+    # Patches see a thing too loosely to notice all of it recurring, so points speak for them too.
+    at_most = (points.exclusive + 1) / (points.raw + 1)
+    kinds += [_discounted(table / PATCH_CHANCE, elsewhere, at_most) for table in by_patches]
+    scores = np.sum([kind.scores for kind in kinds], axis=0)
     votes = np.exp(-0.5 * (apart_m / REINFORCE_M) ** 2) * ~elsewhere * scores**VOTE_POWER
     winner = int(np.argmax(votes.sum(axis=1) * scores**0.25))
     weights, backing = votes[winner] / votes[winner].sum(), scores * ~elsewhere[winner]
     ranked = np.argsort(-scores, kind="stable")[:MAX_MATCHES].tolist()
+    best = [float(kind.scores[~elsewhere[winner]].max()) for kind in kinds]
+    rival = [float(kind.exclusive[elsewhere[winner]].max(initial=0)) for kind in kinds]
     return Ballot(
         position=mean_position(vectors, weights),
         place=_heaviest_label([r.place for r in references], weights),
         matches=tuple(
             Match(**vars(references[n]), score=round(float(scores[n]), 2)) for n in ranked
         ),
-        best=float(backing.max()),
-        rival=float(exclusive[elsewhere[winner]].max(initial=0)),
-        recurring=float((raw - exclusive).max()),
+        best=best[0],
+        rival=rival[0],
+        recurring=float((points.raw - points.exclusive).max()),
         spread_m=float(np.sqrt(np.average(apart_m[winner] ** 2, weights=backing))),
         is_landmark=bool(is_landmark[winner] and weights @ (apart_m[winner] > 0) < 0.1),
         searched=candidates.searched,
+        best_patches=best[1] if has_patches else None,
+        rival_patches=rival[1] if has_patches else None,
     )
+
+
+@dataclass(frozen=True)
+class _Tally:
+    """What one kind of feature gives each reference."""
+
+    raw: Doubles
+    exclusive: Doubles  # Without what recurs.
+    scores: Doubles  # With a little of that.
+
+
+def _discounted(evidence: Doubles, elsewhere: Mask, at_most: Doubles | float = 1.0) -> _Tally:
+    """`at_most` limits the share of a reference's evidence that counts as exclusive."""
+    raw = evidence.sum(axis=1)
+    exclusive = np.minimum(exclusive_evidence(evidence, elsewhere), at_most * raw)
+    recurring = raw - exclusive
+    scores = exclusive + RECURRING_WORTH * recurring / (recurring + RECURRING_WORTH)
+    return _Tally(raw, exclusive, scores)
 
 
 def _heaviest_label(places: list[str | None], weights: Doubles) -> str | None:

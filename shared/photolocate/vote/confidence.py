@@ -4,8 +4,9 @@ import math
 
 from photolocate.vote.ballot import Ballot
 
-INTERCEPT = -4.28
-WEIGHTS = (2.73, 0.22)
+# The intercept, then the weights of the `predictors`.
+COEFFICIENTS = (-4.28, 2.73, 0.22)
+COEFFICIENTS_WITH_PATCHES = (-5.1, 1.66, 0.48, 1.91)
 FAINT = 0.2  # Added before the log, so that scores far below chance all count alike.
 MAX_SEARCHED = 1000  # The largest library that was calibrated on. Size earns no trust beyond it.
 
@@ -14,8 +15,9 @@ LANDMARK_RADIUS_M = 50.0  # One position stands for every viewpoint.
 SPREAD_SHARE = 0.6
 
 
-def predictors(score: float, searched: int) -> tuple[float, float]:
-    return math.log(score + FAINT), math.log(min(searched, MAX_SEARCHED))
+def predictors(score: float, searched: int, patches: float | None) -> list[float]:
+    both = [math.log(score + FAINT), math.log(min(searched, MAX_SEARCHED))]
+    return both if patches is None else [*both, math.log(patches + FAINT)]
 
 
 def estimate_confidence(ballot: Ballot) -> float:
@@ -23,8 +25,8 @@ def estimate_confidence(ballot: Ballot) -> float:
 
     If another part of the photo points as surely elsewhere, neither is more than even odds.
     """
-    rival = _probability(ballot.rival, ballot.searched)
-    return min(_probability(ballot.best, ballot.searched), 1 - rival**2 / 2)
+    rival = _probability(ballot.rival, ballot.searched, ballot.rival_patches)
+    return min(_probability(ballot.best, ballot.searched, ballot.best_patches), 1 - rival**2 / 2)
 
 
 def estimate_radius_m(ballot: Ballot) -> int:
@@ -33,6 +35,7 @@ def estimate_radius_m(ballot: Ballot) -> int:
     return round(math.hypot(least_m, SPREAD_SHARE * ballot.spread_m))
 
 
-def _probability(score: float, searched: int) -> float:
-    terms = (w * x for w, x in zip(WEIGHTS, predictors(score, searched), strict=True))
-    return 1 / (1 + math.exp(-INTERCEPT - sum(terms)))
+def _probability(score: float, searched: int, patches: float | None) -> float:
+    intercept, *weights = COEFFICIENTS if patches is None else COEFFICIENTS_WITH_PATCHES
+    terms = (w * x for w, x in zip(weights, predictors(score, searched, patches), strict=True))
+    return 1 / (1 + math.exp(-intercept - sum(terms)))

@@ -1,0 +1,54 @@
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from loadtest.processes import Service
+from photolocate import Library
+from photolocate.explain.drawing import draw_explanation
+from photolocate.explain.matching import match_pictures
+from photolocate_service.client import Client
+from tests.support import BEACH, BERLIN, CALITERRA, LUND, PETRA, QUERIES, REFERENCES, photolocate
+
+
+def test_the_demo_photos_are_placed_or_unknown(hybrid):
+    results = hybrid.locate_many([LUND, BERLIN, BEACH, CALITERRA, PETRA, QUERIES[11]])
+    places = ["lund", "berlin", "brighton-beach", "caliterra", None, None]
+    assert [result.place for result in results] == places
+
+
+def test_a_sideways_photo_is_placed(hybrid):
+    assert hybrid.locate(Image.open(LUND).rotate(90, expand=True)).place == "lund"
+
+
+def test_a_blank_is_unknown(hybrid):
+    assert hybrid.locate(np.full((300, 400, 3), 128, np.uint8)).status == "unknown"
+
+
+def test_a_library_of_one_photo_finds_it_and_nothing_else(method, tmp_path):
+    photo = min(REFERENCES.glob("lund/*.jpg"))
+    library = Library.create(tmp_path, [photo], method="hybrid")
+    statuses = [result.status for result in library.locate_many([photo, BERLIN, PETRA])]
+    assert statuses == ["located", "unknown", "unknown"]
+
+
+def test_explain_shows_where_a_picture_matches_itself(hybrid, tmp_path):
+    snapshot, picture = hybrid.snapshot(), hybrid.picture(hybrid.references()[0].id)
+    matching = match_pictures(picture, picture, snapshot.codebooks, snapshot.method)
+    assert matching.pairs[0].photo_words == matching.pairs[0].reference_words
+    draw_explanation(hybrid, LUND, hybrid.locate(LUND), tmp_path / "why.png")
+    assert Image.open(tmp_path / "why.png").height > 1000
+
+
+def test_shards_answer_as_the_library_does_and_the_queue_adds_to_it(hybrid, tmp_path):
+    path = shutil.copytree(hybrid.path, tmp_path / "served.library")
+    with Service(path, "--shards", 2) as service, Client(service.url) as client:
+        for photo in (LUND, BEACH, PETRA):
+            served, own = client.locate(photo), hybrid.locate(photo)
+            assert served.confidence == pytest.approx(own.confidence, abs=2e-3)
+            assert [match.id for match in served.matches] == [match.id for match in own.matches]
+        (table := tmp_path / "more.csv").write_text(f"path,lat,lon,place\n{PETRA},30.3,35.4,petra")
+        done = photolocate("submit", table, "--server", service.url, "--as", "reference", "--wait")
+        assert done.returncode == 0
+        assert client.locate(PETRA).place == "petra"
