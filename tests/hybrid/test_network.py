@@ -68,7 +68,7 @@ def test_a_turned_view_has_the_patches_of_the_turned_picture(method):
     turned = describe_patches(cv2.rotate(working, cv2.ROTATE_90_CLOCKWISE), method)
     as_if = describe_patches(working, method, 90)
     np.testing.assert_allclose(as_if.frames + np.array([len(working), 0, 0]), turned.frames)
-    assert np.corrcoef(as_if.tokens.ravel(), turned.tokens.ravel())[0, 1] > 0.95
+    np.testing.assert_array_equal(as_if.tokens, turned.tokens)
     assert 200 < len(describe_patches(working, method, 30).frames) < len(as_if.frames)
 
 
