@@ -50,7 +50,7 @@ class Features:
     idf: Floats  # (n, probes)
     signatures: Signatures  # (n, probes, 2), or (n, probes, 0) in a method without them
     groups: WordGroups
-    patches: int = 0  # How many of the last rows are patches, and not points.
+    patch_groups: int = 0  # How many of the groups, at the end, hold patches and not points.
 
 
 @dataclass(frozen=True)
@@ -122,16 +122,6 @@ def arrange(
         signatures = codebooks.vocabulary.signatures(quantised.vectors[kept], words)
     else:
         signatures = np.zeros((*words.shape, 0), np.uint64)
-    if local.patches:
-        assert isinstance(codebooks, LearnedCodebooks)
-        more, idf, signed = _patch_words(local.patches, codebooks, words.shape[1])
-        words, idf = np.concatenate([words, more]), np.concatenate([codebooks.idf[words], idf])
-        frames = np.concatenate([local.frames[kept], local.patches.frames])
-        groups, signatures = (
-            group_words(frames, words[:, 0], method),
-            np.vstack([signatures, signed]),
-        )
-        return Features(quantised.global_feature, words, idf, signatures, groups, len(more))
     if method.ranking not in WHOLE_PHOTO_RANKINGS:
         regions = None if local.regions is None else local.regions[kept]
         groups = group_words(local.frames[kept], words[:, 0], method, regions)
@@ -141,16 +131,33 @@ def arrange(
         distinct, counts = np.unique(words[:, 0], return_counts=True)
         length = np.linalg.norm(counts * codebooks.idf[distinct])
         groups = one_group(np.array([length], np.float32), len(words))
-    return Features(quantised.global_feature, words, codebooks.idf[words], signatures, groups)
+    points = Features(quantised.global_feature, words, codebooks.idf[words], signatures, groups)
+    if not local.patches:
+        return points
+    assert isinstance(codebooks, LearnedCodebooks)
+    return _with_patches(points, local.patches, codebooks, method)
 
 
-def _patch_words(
-    patches: Patches, codebooks: LearnedCodebooks, probes: int
-) -> tuple[Words, Floats, Signatures]:
-    """Words, idf and signatures, as wide as the points'. An idf of 0 marks a spare probe."""
-    vocabulary = codebooks.patch_vocabulary
+def _with_patches(
+    points: Features, patches: Patches, codebooks: LearnedCodebooks, method: Method
+) -> Features:
+    """Patches follow the points, in groups of their own. An idf of 0 marks a spare probe."""
+    vocabulary, probes = codebooks.patch_vocabulary, points.words.shape[1]
     vectors = codebooks.patch_projection(patches.tokens.astype(np.float32))
-    own = vocabulary.nearest_words(vectors, probes)
-    words = own + np.uint16(len(codebooks.vocabulary.centres))
+    nearest = vocabulary.nearest_words(vectors, probes)
+    words = nearest + np.uint16(len(codebooks.vocabulary.centres))
     used = np.arange(probes) < min(PATCH_PROBES, len(vocabulary.centres))
-    return words, codebooks.idf[words] * used, vocabulary.signatures(vectors, own)
+    first, second = points.groups, group_words(patches.frames, words[:, 0], method)
+    groups = WordGroups(
+        np.concatenate([first.centres, second.centres]),
+        np.concatenate([first.group, second.group + len(first.centres)]),
+        np.concatenate([first.positions, second.positions]),
+    )
+    return Features(
+        points.global_feature,
+        np.concatenate([points.words, words]),
+        np.concatenate([points.idf, codebooks.idf[words] * used]),
+        np.concatenate([points.signatures, vocabulary.signatures(vectors, nearest)]),
+        groups,
+        patch_groups=len(second.centres),
+    )

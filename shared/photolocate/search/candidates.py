@@ -34,9 +34,10 @@ MAX_MATCHES = 10  # A result lists this many.
 @dataclass(frozen=True)
 class Candidates:
     references: tuple[Reference, ...]
-    evidence: Floats  # (references, query groups): of points, then again of any patches
+    evidence: Floats  # (references, query groups)
     searched: int  # How many photos had the chance to match.
     places: Counter[str] = field(default_factory=Counter)  # Their labels, for a majority vote.
+    patch_groups: int = 0  # How many of the query groups, at the end, hold patches.
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,10 @@ class WordSearch:
 
     def __init__(self, features: Features, searched: _Searched, method: Method) -> None:
         self._groups, self._method = features.groups, method
-        self._first_patch = len(features.words) - features.patches
-        self._nothing = _no_candidates(searched, method)
+        self._is_patch = self._groups.group >= len(self._groups.centres) - features.patch_groups
+        self._nothing = replace(
+            _no_candidates(searched, method), patch_groups=features.patch_groups
+        )
         self.point_totals: Doubles = np.zeros(len(features.words))
         lookups, limit = Lookups.of(features), method.max_hamming
         self._found = [
@@ -113,7 +116,7 @@ class WordSearch:
 
     def shortlist(self, point_totals: Doubles) -> Shortlist:
         shares = (1 / (point_totals + UNSEEN_LIKENESS)).astype(np.float32)
-        shares[self._first_patch :] *= PATCH_VOTE
+        shares[self._is_patch] *= PATCH_VOTE
         groups, limit = self._groups, self._method.shortlist
         references, evidence, scores = [], [], []
         for reference, (score, number, photo) in _best(self._ranked(shares), limit):
@@ -123,18 +126,17 @@ class WordSearch:
             postings, weights = matches.postings[own], matches.weights[own] * shares[points]
             references.append(reference)
             score_pairs = partial(score_group_pairs, groups, shelf.segment)
-            if self._method.is_learned:  # A patch has no scale, so it agrees only with patches.
-                kinds = points < self._first_patch, points >= self._first_patch
+            if self._nothing.patch_groups:  # A patch has no scale, so it agrees only with patches.
+                kinds = self._is_patch[points], ~self._is_patch[points]
                 both = [score_pairs(points[kind], postings[kind], weights[kind]) for kind in kinds]
-                evidence.append(np.concatenate(both))
+                evidence.append(both[0] + both[1])
             elif self._method.ranking == "agreement":
                 evidence.append(score_pairs(points, postings, weights))
             else:
                 by_group = np.bincount(groups.group[points], weights, len(groups.centres))
                 evidence.append(by_group.astype(np.float32))
             scores.append(score)
-        columns = len(groups.centres) * (2 if self._method.is_learned else 1)
-        table = np.array(evidence, np.float32).reshape(len(references), columns)
+        table = np.array(evidence, np.float32).reshape(len(references), len(groups.centres))
         found = replace(self._nothing, references=tuple(references), evidence=table)
         return Shortlist(found, scores)
 
@@ -182,6 +184,7 @@ def merge_shortlists(parts: Sequence[Shortlist], method: Method) -> Shortlist:
         np.concatenate([part.candidates.evidence for part in parts])[kept],
         sum(part.candidates.searched for part in parts),
         sum((part.candidates.places for part in parts), Counter()),
+        parts[0].candidates.patch_groups,
     )
     return Shortlist(candidates, [scores[n] for n in kept])
 

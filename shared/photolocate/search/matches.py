@@ -38,7 +38,7 @@ class Lookups:
     @classmethod
     def of(cls, features: Features) -> Self:
         order = np.argsort(features.words.ravel(), kind="stable")
-        if features.patches:  # Their spare probes have no idf.
+        if features.patch_groups:  # Their spare probes have no idf.
             order = order[features.idf.ravel()[order] > 0]
         return cls(
             features.words.ravel()[order],

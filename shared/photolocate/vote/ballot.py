@@ -47,7 +47,7 @@ def chance_score(searched: int) -> float:
     return float(1.3 / (1 + min(searched, 2000) / 20) ** 0.7)
 
 
-def count_votes(candidates: Candidates, has_patches: bool = False) -> Ballot | None:
+def count_votes(candidates: Candidates) -> Ballot | None:
     """None if nothing matched at all."""
     if not (references := candidates.references):
         return None
@@ -61,11 +61,12 @@ def count_votes(candidates: Candidates, has_patches: bool = False) -> Ballot | N
     is_landmark = np.count_nonzero(apart_m == 0, axis=1) > 1
     elsewhere = (apart_m > ELSEWHERE_M) | (other_label & is_landmark[:, None])
 
-    by_points, *by_patches = np.split(evidence, 2 if has_patches else 1, axis=1)
+    by_points, by_patches = np.hsplit(evidence, [evidence.shape[1] - candidates.patch_groups])
     kinds = [points := _discounted(by_points, elsewhere)]
-    # Patches see a thing too loosely to notice all of it recurring, so points speak for them too.
-    at_most = (points.exclusive + 1) / (points.raw + 1)
-    kinds += [_discounted(table / PATCH_CHANCE, elsewhere, at_most) for table in by_patches]
+    if has_patches := candidates.patch_groups > 0:
+        # Patches match a thing too loosely to notice all of it recurring, so points speak for them.
+        at_most = (points.exclusive + 1) / (points.raw + 1)
+        kinds.append(_discounted(by_patches / PATCH_CHANCE, elsewhere, at_most))
     scores = np.sum([kind.scores for kind in kinds], axis=0)
     votes = np.exp(-0.5 * (apart_m / REINFORCE_M) ** 2) * ~elsewhere * scores**VOTE_POWER
     winner = int(np.argmax(votes.sum(axis=1) * scores**0.25))

@@ -49,7 +49,7 @@ def vote(views: Sequence[Candidates], previous: Verdict) -> Verdict:
         promising = best.max() > PROMISING * np.median(best)
         closer_look = Attempt((turns[best.argmax()],), method)
         return replace(previous, next_attempt=closer_look if promising else None)
-    [turn], ballot = turns, count_votes(views[0], method.is_learned)
+    [turn], ballot = turns, count_votes(views[0])
     confidence = estimate_confidence(ballot) if ballot else 0.0
     if turn and (confidence <= previous.confidence or _echoes(ballot, previous.ballot)):
         return replace(previous, next_attempt=None)
