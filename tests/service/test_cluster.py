@@ -62,6 +62,12 @@ def test_indexing_on_the_cluster_gives_the_same_library(cluster, clustered, home
     assert list(Library.open(path).locate_many(QUERIES)) == list(clustered.locate_many(QUERIES))
 
 
+def test_each_node_runs_one_shard(cluster, sharded):
+    titles = [{p.cmdline()[0] for p in n.processes("Replica:.*:search")} for n in cluster.nodes]
+    assert [len(shards) for shards in titles] == [1, 1, 1]
+    assert len(set.union(*titles)) == 3
+
+
 def test_sharded_answers_equal_unsharded_ones(sharded, clustered):
     assert clustered.info().clusters > 6
     with Client(sharded.url) as client, ThreadPoolExecutor(8) as pool:
@@ -78,8 +84,7 @@ def test_an_addition_reaches_its_shard(sharded):
 
 
 def test_after_a_node_is_killed_every_answer_is_whole(cluster, sharded, clustered):
-    node = next(node for node in cluster.nodes[1:] if node.processes("ServeReplica:.*:search"))
-    node.stop(signal.SIGKILL)
+    cluster.nodes[1].stop(signal.SIGKILL)
     with Client(sharded.url) as client:
         assert list(map(client.locate, QUERIES)) == list(clustered.locate_many(QUERIES))
     wait_for(lambda: all(read_metrics(sharded.url)["replicas", f"search-{n}"] for n in range(3)))

@@ -8,6 +8,7 @@ from ray import serve
 from photolocate_service.deployments import stages
 from photolocate_service.deployments.chain import Stages
 from photolocate_service.deployments.ingress import Ingress
+from photolocate_service.deployments.placement import apart_from_other_shards, beside_redis
 from photolocate_service.deployments.scaling import autoscaling, replica_threads, reserved_cpus
 from photolocate_service.deployments.search import GroupSearch
 from photolocate_service.deployments.worker import QueueWorker
@@ -18,7 +19,8 @@ def build_application(settings: Settings, owner: Any, with_ingress: bool) -> Any
     """Without an ingress, the caller serves HTTP itself, through `find_stages`."""
     threads, search = replica_threads(settings), dict[int, Any]()
     for shard in reversed(range(settings.shards)):
-        deployment = _deployment(GroupSearch, "search", settings, _search_name(shard, settings))
+        name, nodes = _search_name(shard, settings), apart_from_other_shards(shard, settings)
+        deployment = _deployment(GroupSearch, "search", settings, name, **nodes)
         search[shard] = deployment.bind(owner, threads, shard, dict(search))
     chain = Stages(
         _deployment(stages.FeatureExtraction, "extraction", settings).bind(owner, threads),
@@ -26,10 +28,11 @@ def build_application(settings: Settings, owner: Any, with_ingress: bool) -> Any
         search,
         _deployment(stages.Voting, "voting", settings).bind(),
     )
-    workers = _deployment(QueueWorker, "worker", settings).bind(settings, owner, chain)
+    nodes = beside_redis(settings)
+    workers = _deployment(QueueWorker, "worker", settings, **nodes).bind(settings, owner, chain)
     if not with_ingress:
         return workers
-    ingress = _deployment(serve.ingress()(Ingress), "ingress", settings)
+    ingress = _deployment(serve.ingress()(Ingress), "ingress", settings, **nodes)
     return ingress.bind(settings, owner, chain, workers)
 
 
@@ -48,15 +51,14 @@ def _search_name(shard: int, settings: Settings) -> str:
     return f"search-{shard}" if settings.shards > 1 else "search"
 
 
-def _deployment(code: Callable[..., Any], stage: str, settings: Settings, name: str = "") -> Any:
-    actor: dict[str, Any] = {"num_cpus": reserved_cpus(stage, settings)}
-    if stage in ("worker", "ingress") and settings.queue.redis_url.startswith("unix:"):
-        actor["label_selector"] = dict(settings.owner_labels)  # No other node can reach it.
+def _deployment(
+    code: Callable[..., Any], stage: str, settings: Settings, name: str = "", **placement: Any
+) -> Any:
     return serve.deployment(
         code,
         name=name or stage,
         autoscaling_config=autoscaling(stage, settings),
-        ray_actor_options=actor,
+        ray_actor_options={"num_cpus": reserved_cpus(stage, settings), **placement},
         max_ongoing_requests=10_000 if stage == "ingress" else 64,
         health_check_period_s=3,
         graceful_shutdown_wait_loop_s=0.5,
