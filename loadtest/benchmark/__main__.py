@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from loadtest.accuracy import Figures, measure_accuracy
-from loadtest.benchmark import batch, large, serving
+from loadtest.benchmark import batch, interfaces, large, serving
 
 
 def main() -> None:
@@ -19,12 +19,13 @@ def main() -> None:
         "streaming": serving.measure_streaming,
         "memory": lambda scratch: large.measure_memory(scratch, options.large),
         "shards": large.measure_shards,
+        "interfaces": lambda scratch: interfaces.measure_interfaces(scratch, options.large),
     }
     parser = argparse.ArgumentParser("python -m loadtest.benchmark", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
     parser.add_argument("--peer", type=Path, nargs="*", default=[], help="peers' scripts")
     parser.add_argument("--peer-python", default=sys.executable, help="with the peers' packages")
-    parser.add_argument("--large", type=Path, help="a library for `memory` (default: make 10,000)")
+    parser.add_argument("--large", type=Path, help="a large library (default: make 10,000)")
     options = parser.parse_args()
     for part in options.only:
         print(f"[{part}]", flush=True)

@@ -40,15 +40,17 @@ def measure_speed(scratch: Path, peers: Sequence[Path], python: str) -> Figures:
     return figures | {
         "command_locate_cpu_ms": one[0],
         "command_all_cores_times_one": one[1] / every[1],
-        "command_help_s": _median(lambda: _run("--help")[1]),
-        "command_one_photo_s": _median(lambda: _run("locate", library.path, photo)[1]),
+        "command_help_s": _median(lambda: run_command("--help")[1]),
+        "command_one_photo_s": _median(lambda: run_command("locate", library.path, photo)[1]),
     }
 
 
 def command_cost(library: Library, *options: object) -> tuple[float, float]:
     """CPU and wall milliseconds for each further Oxford query given to `photolocate locate`."""
     table, extra = datasets() / "oxford/query.csv", 4
-    short, long = (_run("locate", library.path, *[table] * n, *options) for n in (1, 1 + extra))
+    short, long = (
+        run_command("locate", library.path, *[table] * n, *options) for n in (1, 1 + extra)
+    )
     each = 1000 / (extra * len(photo_set("oxford/query.csv")))
     return (long[0] - short[0]) * each, (long[1] - short[1]) * each
 
@@ -68,7 +70,7 @@ def _median(measure: Callable[[], float]) -> float:
     return median(measure() for _ in range(REPEATS))
 
 
-def _run(*arguments: object) -> tuple[float, float]:
+def run_command(*arguments: object) -> tuple[float, float]:
     """CPU and wall seconds."""
     cpu_s, start = sum(psutil.Process().cpu_times()[2:4]), time.perf_counter()
     subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, check=True)

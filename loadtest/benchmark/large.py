@@ -14,7 +14,7 @@ from photolocate_service.client import Client
 
 def measure_memory(scratch: Path, large: Path | None) -> Figures:
     """Of all the service's processes, with pages that they share counted once."""
-    library = Library.open(large) if large else _ten_thousand(scratch)
+    library = Library.open(large) if large else ten_thousand(scratch)
     figures = {"references": len(library), "index_mb": library.info().index_bytes / 1e6}
     for name, path, replicas in [
         ("empty_library", scratch / "empty", 1),
@@ -30,7 +30,7 @@ def measure_memory(scratch: Path, large: Path | None) -> Figures:
 
 
 def measure_shards(scratch: Path) -> Figures:
-    library, queries = _ten_thousand(scratch), _queries()
+    library, queries = ten_thousand(scratch), _queries()
     with tempfile.TemporaryDirectory(dir="/tmp") as folder, Cluster(Path(folder)) as cluster:
         for _ in range(2):
             cluster.add_node()
@@ -47,7 +47,7 @@ def measure_shards(scratch: Path) -> Figures:
     return {"index_mb": library.info().index_bytes / 1e6, **stores, "same_answers": same}
 
 
-def _ten_thousand(scratch: Path) -> Library:
+def ten_thousand(scratch: Path) -> Library:
     return build_large_library(scratch / "large", 10_000, photo_set("oxford/reference.csv"))
 
 

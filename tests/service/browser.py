@@ -1,28 +1,15 @@
-"""Real Chromium on the page. It reaches only loopback, and a test ends with a clean console."""
+"""Working the page in a test, which must end with a clean console."""
 
 import re
-import shutil
 from contextlib import contextmanager
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from loadtest.browser import press
 from tests.inputs.making import encoded, noise
 
 PATIENCE_MS = 60_000  # Only stops a hang.
-OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 TILES = re.compile(r"https://tile\.openstreetmap\.org/\d+/\d+/\d+\.png")
-
-
-@contextmanager
-def chromium():
-    names = "chromium", "chromium-browser", "google-chrome"
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("needs Chromium on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        options = [OFFLINE, "--no-proxy-server", "--disable-quic", "--disable-gpu"]
-        yield playwright.chromium.launch(executable_path=program, args=options)
 
 
 @contextmanager
@@ -31,6 +18,7 @@ def opened(browser, url):
 
     Requests for anything but `url` are answered here and never sent. They are in `page.outside`.
     """
+    expect.set_options(timeout=PATIENCE_MS)
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         page, errors = context.new_page(), []
         page.refusals, page.outside = set(), []
@@ -60,10 +48,6 @@ def choose(page, *files):
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Choose photos").click()
     chooser.value.set_files(files)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def pin_position(page):

@@ -3,6 +3,7 @@ import shutil
 import httpx
 import pytest
 
+from loadtest.browser import CHROMIUM, chromium
 from loadtest.processes import Service
 from photolocate_service.client import Client
 
@@ -12,6 +13,14 @@ def service(demo_library, tmp_path_factory):
     """Shared, on a copy of the demo library. A test leaves its photos as it found them."""
     path = shutil.copytree(demo_library.path, tmp_path_factory.mktemp("served") / "demo.library")
     with Service(path, "--min-replicas", "search=2") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("needs Chromium on PATH")
+    with chromium() as running:
         yield running
 
 

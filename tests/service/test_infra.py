@@ -1,6 +1,7 @@
 """The files in infra/, against the running service."""
 
 import re
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -72,3 +73,4 @@ def test_serve_run_runs_the_config_with_the_redis_config(library, tmp_path):
                 assert list(map(client.locate, QUERIES)) == list(library.locate_many(QUERIES))
                 assert client.wait(client.submit(LUND)).result["place"] == "lund"
             assert read_metrics(url)["replicas", "ingress"] == 1
+            run.stop(signal.SIGKILL)

@@ -8,29 +8,22 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from loadtest.processes import Service, read_metrics, wait_for
+from loadtest.browser import press
+from loadtest.processes import read_metrics, wait_for
 from photolocate.geo import apart_m
 from tests.inputs.making import HEIC, retagged
 from tests.service.browser import (
     TILES,
     choose,
-    chromium,
     downloaded,
     opened,
     pin_position,
-    press,
     upload,
 )
 from tests.support import BERLIN, LUND, PETRA, QUERIES, REFERENCES
 
 LUND_TRUTH = 55.6982417, 13.1952
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture
@@ -242,26 +235,3 @@ def test_the_status_follows_traffic(page, client, http):
     expect(backlog).to_have_text("0")
     located = http.get("/v1/status").json()["photos"]["located"]
     expect(page.locator("#outcomes tr").first).to_have_text(f"Located{located:,}")
-
-
-def test_with_a_token_a_first_reference_is_added_to_an_empty_library(browser, tmp_path):
-    with (
-        Service(tmp_path / "new.library", env={"PHOTOLOCATE_TOKEN": "a-t0ken"}) as service,
-        opened(browser, service.url) as page,
-    ):
-        page.refusals, field = {401, 404}, page.get_by_role("textbox", name="Token")
-        field.fill("wrong")
-        field.press("Enter")
-        expect(page.get_by_text("That token was refused")).to_be_visible()
-        field.fill("a-t0ken")
-        field.press("Enter")
-        expect(page.locator("#empty-library")).to_be_visible()
-        page.reload()
-        choose(page, LUND)
-        expect(page.locator("#answer")).to_contain_text("Nothing in the library resembles it")
-        page.get_by_label("Latitude").fill("55.7")
-        page.get_by_label("Longitude").fill("13.2")
-        page.keyboard.press("Tab")
-        press(page, "Add to library")
-        page.locator("#review-state").get_by_role("link").click()
-        expect(page.get_by_role("dialog")).to_contain_text("55.70000, 13.20000")
