@@ -9,17 +9,19 @@ from photolocate import Library
 from photolocate.explain.drawing import draw_explanation
 from photolocate.explain.matching import match_pictures
 from photolocate_service.client import Client
-from tests.support import BEACH, BERLIN, CALITERRA, LUND, PETRA, QUERIES, REFERENCES, photolocate
+from tests.support import BERLIN, CALITERRA, PETRA, QUERIES, REFERENCES, photolocate
+
+STREET, BEACH = QUERIES[1], QUERIES[7]
 
 
 def test_the_demo_photos_are_placed_or_unknown(hybrid):
-    results = hybrid.locate_many([LUND, BERLIN, BEACH, CALITERRA, PETRA, QUERIES[11]])
+    results = hybrid.locate_many([STREET, BERLIN, BEACH, CALITERRA, PETRA, QUERIES[11]])
     places = ["lund", "berlin", "brighton-beach", "caliterra", None, None]
     assert [result.place for result in results] == places
 
 
 def test_a_sideways_photo_is_placed(hybrid):
-    assert hybrid.locate(Image.open(LUND).rotate(90, expand=True)).place == "lund"
+    assert hybrid.locate(Image.open(STREET).rotate(90, expand=True)).place == "lund"
 
 
 def test_a_blank_is_unknown(hybrid):
@@ -38,14 +40,14 @@ def test_explain_shows_where_a_picture_matches_itself(hybrid, tmp_path):
     matching = match_pictures(picture, picture, snapshot.codebooks, snapshot.method)
     fullest = matching.pairs[0]
     np.testing.assert_allclose(fullest.photo_words, fullest.reference_words, atol=0.1)
-    draw_explanation(hybrid, LUND, hybrid.locate(LUND), tmp_path / "why.png")
+    draw_explanation(hybrid, STREET, hybrid.locate(STREET), tmp_path / "why.png")
     assert Image.open(tmp_path / "why.png").height > 1000
 
 
 def test_shards_answer_as_the_library_does_and_the_queue_adds_to_it(hybrid, tmp_path):
     path = shutil.copytree(hybrid.path, tmp_path / "served.library")
     with Service(path, "--shards", 2) as service, Client(service.url) as client:
-        for photo in (LUND, BEACH, PETRA):
+        for photo in (STREET, BEACH, PETRA):
             served, own = client.locate(photo), hybrid.locate(photo)
             assert served.confidence == pytest.approx(own.confidence, abs=2e-3)
             assert [match.id for match in served.matches] == [match.id for match in own.matches]

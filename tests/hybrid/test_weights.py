@@ -11,8 +11,8 @@ from loadtest.processes import free_port
 from photolocate import Library
 from photolocate.errors import InputError, ModelError
 from photolocate.methods import choose_method
-from photolocate.network.weights import WEIGHTS_FILE, _find, with_weights
-from tests.support import LUND, photolocate
+from photolocate.network.weights import WEIGHTS_FILE, find_weights, with_weights
+from tests.support import BERLIN, LUND, photolocate
 
 
 def test_the_library_records_its_weights(hybrid, method):
@@ -21,7 +21,7 @@ def test_the_library_records_its_weights(hybrid, method):
 
 
 def test_a_folder_of_the_same_weights_needs_no_hub(method, tmp_path):
-    (tmp_path / WEIGHTS_FILE).symlink_to(_find(method))
+    (tmp_path / WEIGHTS_FILE).symlink_to(find_weights(method))
     library = Library.create(tmp_path / "a", method="hybrid", settings={"model": tmp_path})
     assert library.snapshot().method == replace(method, model=str(tmp_path))
 
@@ -54,7 +54,7 @@ def test_a_model_is_no_setting_of_other_methods():
 
 def test_the_hub_is_needed_only_once(hybrid, tmp_path):
     unreachable = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
-    assert "located" in photolocate("locate", hybrid.path, LUND, env=unreachable).stdout
+    assert "located" in photolocate("locate", hybrid.path, BERLIN, env=unreachable).stdout
     fresh = unreachable | {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     done = photolocate("locate", hybrid.path, LUND, env=fresh)
     assert done.returncode == 2
