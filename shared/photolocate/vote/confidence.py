@@ -6,7 +6,7 @@ from photolocate.vote.ballot import Ballot
 
 # The intercept, then the weights of the `predictors`.
 COEFFICIENTS = (-4.28, 2.73, 0.22)
-COEFFICIENTS_WITH_PATCHES = (-5.14, 1.48, 0.5, 1.98)
+COEFFICIENTS_WITH_PATCHES = (-5.08, 1.48, 0.5, 1.91)
 FAINT = 0.2  # Added before the log, so that scores far below chance all count alike.
 MAX_SEARCHED = 1000  # The largest library that was calibrated on. Size earns no trust beyond it.
 
