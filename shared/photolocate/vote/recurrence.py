@@ -39,8 +39,8 @@ def exclusive_evidence(evidence: Doubles, elsewhere: Mask) -> Doubles:
 def _is_corroborated(evidence: Doubles, elsewhere: Mask) -> Mask:
     """Whether several references at the site match, over more of the photo than a thing fills."""
     witnesses = ~elsewhere & (evidence.sum(axis=1) > WITNESS_SCORE)
-    seen = witnesses @ (evidence > 1)
-    return np.asarray((witnesses.sum(axis=1) >= WITNESSES) & (seen.mean(axis=1) > 0.5))
+    most = 2 * (witnesses @ (evidence > 1)).sum(axis=1) > evidence.shape[1]
+    return np.asarray((witnesses.sum(axis=1) >= WITNESSES) & most)
 
 
 def _beyond(ratio: Doubles) -> Doubles:
