@@ -18,7 +18,8 @@ from photolocate.inputs.source import Source
 from photolocate_service.client import Client
 
 WATCH_EVERY_S = 1.0
-MEMORY_EVERY_S = 10.0  # Reading it costs too much to do more often.
+MEMORY_EVERY_S = 30.0
+MEMORY_RUNS_FROM_S = 300  # Reading it delays requests, so only long runs do.
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ class Driver:
                 metrics = read_metrics(self.url).items()
                 counts = {key[1]: value for key, value in metrics if key[0] == "replicas"}
                 replicas.append((time.time(), counts))
-                if self.service and (not memory or time.time() > memory[-1][0] + MEMORY_EVERY_S):
+                is_due = not memory or time.time() > memory[-1][0] + MEMORY_EVERY_S
+                if self.service and seconds >= MEMORY_RUNS_FROM_S and is_due:
                     memory.append((time.time(), self.service.memory_mb()))
                 time.sleep(WATCH_EVERY_S)
             if not plan.with_name("samples.json").exists():

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from loadtest.load.plan import Phase, Sample
 TARGETS = tomllib.loads((Path(__file__).parents[1] / "targets.toml").read_text())
 LONE = Phase("lone", 15, 5)
 RAMP_STEP_S = 8
+RAMP_STEPS = 40, 60, 70, 80, 85, 90, 100, 110, 125  # Percentages of the ideal rate.
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ Outcome = tuple[Recording, list[Check]]
 
 def ramp(driver: Driver, ideal: float) -> Outcome:
     """Steps up past `ideal`, the rate that the cores should give. The first check is capacity."""
-    steps = [Phase(f"{p}%", RAMP_STEP_S, ideal * p / 100) for p in (40, 60, *range(80, 150, 10))]
-    recording, capacity = driver.run(steps), 0.0
+    steps = [Phase(f"{p}%", RAMP_STEP_S, ideal * p / 100) for p in RAMP_STEPS]
+    scaling_out = [LONE, Phase("overload", 8, 1.5 * ideal), Phase("lull", 3, 1)]
+    recording, capacity = driver.run([*scaling_out, *steps]), 0.0
     for step in steps:
         late_s = _percentile(recording.locates(step.name, step.seconds / 2), 95)
         if (
@@ -65,7 +67,8 @@ def steady(driver: Driver, capacity: float) -> Outcome:
 def spike(driver: Driver, capacity: float) -> Outcome:
     targets, normal = TARGETS["spike"], TARGETS["steady"]["load"] * capacity
     burst = Phase("spike", 20, targets["load"] * capacity)
-    recording = driver.run([LONE, burst, Phase("after", 20, normal), Phase("quiet", 35, 2)])
+    lone = replace(LONE, seconds=30)  # Replicas that an earlier scenario added have time to go.
+    recording = driver.run([lone, burst, Phase("after", 20, normal), Phase("quiet", 35, 2)])
     during, start_s = recording.locates("spike"), recording.start_s("spike")
     end_s = start_s + burst.seconds
     answered = sum(s.status == 200 and s.due_s + s.latency_s <= end_s for s in during)

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import cv2
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from photolocate.errors import InputError
@@ -24,6 +25,10 @@ _lock = threading.Lock()
 _holders = 0
 _restore = ExitStack()
 _thread_pools = cache(ThreadpoolController)
+
+# glibc keeps freed blocks up to the size of the largest it has seen freed, to at most 32 MiB (see
+# M_MMAP_THRESHOLD in mallopt(3)). Otherwise each photo's arrays are faulted in afresh.
+np.empty(31 * 2**20, np.uint8)
 
 
 def run_here(work: Callable[..., _R], *arguments: object) -> _R:

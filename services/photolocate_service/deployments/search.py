@@ -17,6 +17,7 @@ from photolocate.methods import Method
 from photolocate.search.candidates import Search, Shortlist, begin_search, merge_shortlists
 from photolocate.search.shelf import Scope, by_cluster, count_by_cluster
 from photolocate_service.deployments.process import prepare_replica
+from photolocate_service.deployments.scaling import SEARCH_CORES, CpuBound
 from photolocate_service.deployments.threads import Threads
 from photolocate_service.deployments.versions import VersionedPart
 
@@ -46,10 +47,11 @@ async def visit_shards(
     return found
 
 
-class GroupSearch:
+class GroupSearch(CpuBound):
     async def __init__(  # type: ignore[misc]
         self, owner: Any, threads: int, shard: int, later_shards: Mapping[int, Any]
     ) -> None:
+        super().__init__(min(threads, SEARCH_CORES))
         prepare_replica()
         self._threads, self._shard, self._later = Threads(threads), shard, later_shards
         self._shelves = VersionedPart(owner, "shelves", by_cluster, shard)

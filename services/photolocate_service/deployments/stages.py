@@ -25,6 +25,7 @@ from photolocate.search.candidates import Candidates
 from photolocate.selection.clusters import Clusters, select_clusters
 from photolocate.vote.verdict import Verdict, to_result, vote
 from photolocate_service.deployments.process import prepare_replica
+from photolocate_service.deployments.scaling import BUSY_PHOTOS_A_THREAD, CpuBound
 from photolocate_service.deployments.threads import Threads
 from photolocate_service.deployments.versions import VersionedPart
 from photolocate_service.queue.entries import ReferenceJob, prepare_addition
@@ -69,6 +70,9 @@ class FeatureExtraction:
 
         return await self._threads.map(extract, photos, queued)
 
+    async def record_autoscaling_stats(self) -> dict[str, float]:
+        return {"load": self._threads.load / BUSY_PHOTOS_A_THREAD}
+
     async def prepare(self, jobs: Sequence[ReferenceJob]) -> list[Addition | InputError]:
         """Decode new references here, where a file that kills its decoder cannot hurt the owner."""
         return await self._threads.map(prepare_addition, jobs, queued=True)
@@ -89,8 +93,9 @@ class FeatureExtraction:
             return error
 
 
-class ClusterSelection:
+class ClusterSelection(CpuBound):
     async def __init__(self, owner: Any) -> None:  # type: ignore[misc]
+        super().__init__()
         prepare_replica()
         self._clusters = VersionedPart[Clusters](owner, "clusters", itemgetter(0))
         await self._clusters.start()
@@ -108,8 +113,9 @@ class ClusterSelection:
         ]
 
 
-class Voting:
+class Voting(CpuBound):
     def __init__(self) -> None:
+        super().__init__()
         prepare_replica()
 
     async def __call__(

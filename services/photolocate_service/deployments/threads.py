@@ -18,6 +18,7 @@ class Threads:
     def __init__(self, threads: int) -> None:
         self._waiting: PriorityQueue[tuple[bool, int, Future[Any], Callable[[Any], Any], Any]]
         self._waiting, self._arrival = PriorityQueue(), count()
+        self._threads, self._in_hand = threads, 0
         for _ in range(threads):
             threading.Thread(target=self._work, daemon=True).start()
 
@@ -25,7 +26,16 @@ class Threads:
         futures: list[Future[_R]] = [Future() for _ in items]
         for future, item in zip(futures, items, strict=True):
             self._waiting.put((queued, next(self._arrival), future, work, item))
-        return await asyncio.gather(*map(asyncio.wrap_future, futures))
+        self._in_hand += len(items)
+        try:
+            return await asyncio.gather(*map(asyncio.wrap_future, futures))
+        finally:
+            self._in_hand -= len(items)
+
+    @property
+    def load(self) -> float:
+        """The items of unfinished calls, for each thread."""
+        return self._in_hand / self._threads
 
     def _work(self) -> None:
         with single_threaded_libraries():

@@ -28,11 +28,9 @@ SERVE_TUNING = {
     "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
     "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(7 * MAX_PHOTO_BYTES),
     "RAY_SERVE_METRICS_EXPORT_INTERVAL_MS": "5000",
+    "RAY_SERVE_AUTOSCALING_METRIC_RECORD_INTERVAL_FACTOR": "0.5",
     "RAY_SERVE_CONTROL_LOOP_INTERVAL_S": "0.5",
     "OPENBLAS_NUM_THREADS": "1",
-    # Keep glibc from giving each photo's arrays back to the system, only to fault them in again.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**26),
 }
 _ALWAYS = {
     "RAY_USAGE_STATS_ENABLED": "0",

@@ -17,6 +17,7 @@ from photolocate_service.deployments.application import build_application, find_
 from photolocate_service.deployments.owner import NAMESPACE, owner_name, start_owner
 from photolocate_service.errors import StartError
 from photolocate_service.host.front import Front
+from photolocate_service.host.spare import spare_process
 from photolocate_service.settings import Settings
 
 FINISH_JOBS_S = 10
@@ -46,7 +47,8 @@ def deployed(
         gc.freeze()
         workers = serve.get_app_handle(settings.name)
         try:
-            yield
+            with spare_process(settings):
+                yield
         finally:
             front.close()
             with suppress(*_RAY_ERRORS):
