@@ -8,6 +8,9 @@ from loadtest.processes import Service
 from photolocate import Library
 from photolocate.explain.drawing import draw_explanation
 from photolocate.explain.matching import match_pictures
+from photolocate.extract.patches import describe_patches, without_people
+from photolocate.extract.working_picture import working_picture
+from photolocate.inputs.sources import find_photos
 from photolocate_service.client import Client
 from tests.support import BERLIN, CALITERRA, PETRA, QUERIES, REFERENCES, photolocate
 
@@ -55,3 +58,21 @@ def test_shards_answer_as_the_library_does_and_the_queue_adds_to_it(hybrid, tmp_
         done = photolocate("submit", table, "--server", service.url, "--as", "reference", "--wait")
         assert done.returncode == 0
         assert client.locate(PETRA).place == "petra"
+
+
+@pytest.mark.datasets
+def test_a_portrait_loses_its_persons_patches_and_a_street_keeps_its_own(method, datasets):
+    def share_kept(photo):
+        patches = describe_patches(working_picture(photo, method), method)
+        return len(without_people(patches, method).tokens) / len(patches.tokens)
+
+    strangers = list(find_photos(datasets / "oxford/unknown.csv"))
+    assert max(share_kept(strangers[row].path) for row in (75, 137, 141)) < 0.85
+    assert share_kept(STREET) > 0.98
+
+
+def test_a_photo_whose_patches_are_all_dropped_is_placed_by_its_points(hybrid, monkeypatch):
+    everyone = np.append(np.zeros(384), 1)
+    probes = {hybrid.snapshot().method.weights: everyone}
+    monkeypatch.setattr("photolocate.network.people._probes", lambda: probes)
+    assert [result.place for result in hybrid.locate_many([BERLIN, PETRA])] == ["berlin", None]

@@ -1,6 +1,6 @@
 """The extraction stage: the same steps for a reference and for a query."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from photolocate.extract.describers import PictureDescriber
 from photolocate.extract.descriptors import LocalFeatures
 from photolocate.extract.global_feature import aggregate
 from photolocate.extract.groups import WordGroups, group_words, one_group
-from photolocate.extract.patches import Patches
+from photolocate.extract.patches import Patches, without_people
 from photolocate.extract.useful_words import tf_idf, useful_words
 from photolocate.extract.vocabulary import Projection, Vocabulary
 from photolocate.methods import WHOLE_PHOTO_RANKINGS, Method
@@ -75,8 +75,13 @@ def extract_features(
 ) -> list[Features]:
     """A query's features, one view for each turn."""
     method = attempt.method
-    views = (describer.describe(t, method.points, method.patches > 0) for t in attempt.turns_deg)
-    return [encode_features(local, codebooks, method, method.probes) for local in views]
+    views = []
+    for turn in attempt.turns_deg:
+        local = describer.describe(turn, method.points, method.patches > 0)
+        if local.patches:
+            local = replace(local, patches=without_people(local.patches, method))
+        views.append(encode_features(local, codebooks, method, method.probes))
+    return views
 
 
 def encode_features(
