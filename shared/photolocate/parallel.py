@@ -26,9 +26,10 @@ _holders = 0
 _restore = ExitStack()
 _thread_pools = cache(ThreadpoolController)
 
-# glibc keeps freed blocks up to the size of the largest it has seen freed, to at most 32 MiB (see
-# M_MMAP_THRESHOLD in mallopt(3)). Otherwise each photo's arrays are faulted in afresh.
-np.empty(31 * 2**20, np.uint8)
+# glibc keeps freed blocks up to the size of the largest it has seen freed (see M_MMAP_THRESHOLD in
+# mallopt(3)). Otherwise each photo's arrays are faulted in afresh. This is under the 16 MiB blocks
+# of Pillow's large pictures, which must go back to the system.
+np.empty(12 * 2**20, np.uint8)
 
 
 def run_here(work: Callable[..., _R], *arguments: object) -> _R:
