@@ -27,17 +27,16 @@ def measure_speed(scratch: Path, peers: Sequence[Path], python: str) -> Figures:
         figures[f"{name}_index_cpu_ms"] = 1000 * (time.process_time() - start) / len(library)
         figures[f"{name}_locate_cpu_ms"] = _locate_ms(library, f"{name}/query.csv")
     figures["no_answer_locate_cpu_ms"] = _locate_ms(library, "oxford/unknown.csv")
-    learned = Library.create(scratch / "hybrid", references, method="hybrid")
-    figures["hybrid_oxford_locate_cpu_ms"] = _locate_ms(learned, "oxford/query.csv")
+    tables = [datasets() / "oxford" / name for name in ("reference.csv", "query.csv")]
+    learned = Library.create(scratch / "hybrid", tables[0], method="hybrid")
+    figures["hybrid_oxford_locate_cpu_ms"] = hybrid_ms = _locate_ms(learned, "oxford/query.csv")
     for peer in peers:
-        tables = [str(datasets() / "oxford" / name) for name in ("reference.csv", "query.csv")]
         printed = subprocess.run([python, str(peer), *tables], capture_output=True, check=True)
         theirs = json.loads(printed.stdout.splitlines()[-1])
         figures |= {f"{peer.stem}_{name}": value for name, value in theirs.items()}
         for job in "locate", "index":
             ours = figures[f"oxford_{job}_cpu_ms"]
             figures[f"{peer.stem}_{job}_times_ours"] = theirs[f"{job}_cpu_ms"] / ours
-        hybrid_ms = figures["hybrid_oxford_locate_cpu_ms"]
         figures[f"{peer.stem}_locate_times_hybrid"] = theirs["locate_cpu_ms"] / hybrid_ms
     photo = photo_set("oxford/query.csv")[0].path
     one, every = (command_cost(library, "--jobs", jobs) for jobs in (1, psutil.cpu_count()))

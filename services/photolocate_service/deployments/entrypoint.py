@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 from photolocate_service import settings
 from photolocate_service.deployments.application import build_application
 from photolocate_service.deployments.owner import start_owner
+from photolocate_service.deployments.placement import this_node
 from photolocate_service.errors import StartError
 from photolocate_service.queue.requirements import check_redis
 
@@ -35,12 +36,11 @@ def build(arguments: Arguments) -> Any:
     if not (url := os.environ.get(settings.REDIS_URL_VARIABLE)):
         raise StartError(f"set {settings.REDIS_URL_VARIABLE} on the cluster's nodes")
     check_redis(url, arguments.accept_lossy_redis)
-    here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     limits = arguments.max_jobs, arguments.max_queue_mib * 2**20, arguments.result_ttl
     chosen = settings.Settings(
         arguments.application,
         arguments.library,
-        arguments.library_node or here,
+        arguments.library_node or this_node(),
         arguments.cores or max(1, int(ray.cluster_resources().get("CPU", 1))),
         settings.QueueSettings(url, arguments.queue, *limits),
         arguments.shards,

@@ -6,6 +6,13 @@ import ray
 
 from photolocate_service.settings import Settings
 
+_NODE_LABEL = "ray.io/node-id"
+
+
+def this_node() -> dict[str, str]:
+    """The labels that select the caller's node."""
+    return {_NODE_LABEL: ray.get_runtime_context().get_node_id()}
+
 
 def beside_redis(settings: Settings) -> dict[str, Any]:
     """No other node can reach a Redis that listens on a local socket."""
@@ -23,6 +30,6 @@ def apart_from_other_shards(shard: int, settings: Settings) -> dict[str, Any]:
     if settings.reserve_cpus or not (others := [node for node in nodes if node not in own]):
         return {}
     return {
-        "label_selector": {"ray.io/node-id": f"!in({','.join(others)})"},
+        "label_selector": {_NODE_LABEL: f"!in({','.join(others)})"},
         "fallback_strategy": [{"label_selector": {}}],
     }

@@ -58,12 +58,13 @@ def running_service(path: Path, hosting: Hosting) -> Iterator[str]:
 
         import ray
 
+        from photolocate_service.deployments.placement import this_node
         from photolocate_service.host.deploy import deployed
 
         settings = Settings(
             f"photolocate-{library_key(folder)}",
             str(folder),
-            {"ray.io/node-id": ray.get_runtime_context().get_node_id()},
+            this_node(),
             max(1, int(ray.cluster_resources().get("CPU", 1))),
             queue,
             hosting.shards,
