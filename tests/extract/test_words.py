@@ -10,7 +10,7 @@ from photolocate.extract.global_feature import aggregate
 from photolocate.extract.groups import SCALE_STEPS_PER_OCTAVE, group_words, mean_shift
 from photolocate.extract.useful_words import MAX_REPEATS, useful_words
 from photolocate.extract.working_picture import working_picture
-from photolocate.indexing.training import _principal_axes
+from photolocate.indexing.training.fitting import principal_axes
 from photolocate.methods import Method
 from tests.support import BEACH, BERLIN, LUND
 
@@ -81,7 +81,7 @@ def test_the_global_feature_sums_each_centres_residuals(codebooks, vectors):
 @pytest.mark.parametrize("rows", [20, 200])
 def test_principal_axes_are_scikit_learns_for_few_rows_or_many(rows):
     data = np.random.default_rng(0).normal(3, np.arange(1, 41), (rows, 40)).astype(np.float32)
-    axes = _principal_axes(data, 5).matrix[:, ::-1]
+    axes = principal_axes(data, 5).matrix[:, ::-1]
     cosines = PCA(5).fit(data).components_ @ (axes / np.linalg.norm(axes, axis=0))
     np.testing.assert_allclose(abs(cosines), np.eye(5), atol=1e-3)
 

@@ -18,7 +18,7 @@ from photolocate.extract.groups import group_words, mean_shift
 from photolocate.extract.positions import word_arrangement
 from photolocate.extract.regions import region_centres
 from photolocate.extract.useful_words import tf_idf
-from photolocate.indexing.training import inverse_frequencies
+from photolocate.indexing.training.words import inverse_frequencies
 from photolocate.methods import PRESETS
 from photolocate.reproduction.rates import Rates
 from photolocate.result import Reference, Result

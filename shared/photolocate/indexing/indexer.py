@@ -112,7 +112,7 @@ class Indexer:
         self._described.clear()
 
     def _train(self, method: Method) -> None:
-        from photolocate.indexing.training import train_codebooks  # Loads faiss.
+        from photolocate.indexing.training.codebooks import train_codebooks  # Loads faiss.
 
         with self.folder.reading() as db:
             numbers = photos.list_numbers(db)

@@ -27,7 +27,7 @@ from photolocate.extract.features import (
 from photolocate.extract.useful_words import tf_idf
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing.indexer import describe_picture, training_sample
-from photolocate.indexing.training import train_codebooks
+from photolocate.indexing.training.codebooks import train_codebooks
 from photolocate.inputs.pictures import Photo
 from photolocate.methods import Method
 from photolocate.parallel import parallel_map, single_threaded_libraries

@@ -1,0 +1,1 @@
+"""Learning a library's codebooks from a sample of its own photos. Importing these loads faiss."""
