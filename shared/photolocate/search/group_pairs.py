@@ -28,18 +28,21 @@ def score_group_pairs(
     if len(weights) > MAX_MATCHES:
         best = np.argsort(-weights, kind="stable")[:MAX_MATCHES]
         points, postings, weights = points[best], postings[best], weights[best]
-    return _score(
-        points, groups.group, groups.centres, groups.positions,
-        postings, segment.groups, segment.group_centres, segment.positions, weights,
-    )[0]  # fmt: skip
+    return _compare(groups, segment, points, postings, weights)[0]
 
 
 def count_agreeing(groups: WordGroups, segment: Segment, points: Ints, postings: Ints) -> Floats:
     """How many of the other matches agree with each. Those of its own pair count for less."""
+    return _compare(groups, segment, points, postings, np.ones(len(points), np.float32))[1]
+
+
+def _compare(
+    groups: WordGroups, segment: Segment, points: Ints, postings: Ints, weights: Floats
+) -> tuple[Floats, Floats]:
     return _score(
-        points, groups.group, groups.centres, groups.positions, postings,
-        segment.groups, segment.group_centres, segment.positions, np.ones(len(points), np.float32),
-    )[1]  # fmt: skip
+        points, groups.group, groups.centres, groups.positions,
+        postings, segment.groups, segment.group_centres, segment.positions, weights,
+    )  # fmt: skip
 
 
 @kernel("int32[:]", "int32[:]", "float32[:, :]", "int8[:, :]")
