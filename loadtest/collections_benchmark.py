@@ -5,7 +5,6 @@ import struct
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -15,6 +14,7 @@ import typer
 from PIL import ExifTags, Image, ImageOps
 
 from loadtest.photo_sets import photo_set
+from loadtest.timing import wall_ms
 from photolocate.library import Library
 from photolocate_service.demo import PHOTOS
 
@@ -32,12 +32,6 @@ def main(files: Annotated[int, typer.Option(min=1, help="Files to scan.")] = 100
         rescan(folder, files)
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def compare_sizes(library: Library, folder: Path) -> None:
     """A photo that is not recognised gets further passes, so both cases are timed."""
     large = [source.path for source in photo_set("phone/photos.csv")]
@@ -53,10 +47,10 @@ def compare_sizes(library: Library, folder: Path) -> None:
         if case == "located":
             library.add(table)
         rounds = [
-            [seconds(partial(locate_all, library, paths)) for paths in (large, small)]
+            [wall_ms(partial(locate_all, library, paths)) for paths in (large, small)]
             for _ in range(REPEATS)
         ]
-        large_ms, small_ms = (1000 * median(s) / len(large) for s in zip(*rounds, strict=True))
+        large_ms, small_ms = (median(s) / len(large) for s in zip(*rounds, strict=True))
         statuses = {result.status for result in library.locate_many(large + small)}
         print(
             f"Locating ({'/'.join(sorted(statuses))}): 12 megapixels {large_ms:.0f} ms, "
@@ -71,7 +65,7 @@ def locate_all(library: Library, paths: list[Path]) -> None:
 def refuse_huge(library: Library) -> None:
     data = bytearray(tiny_jpeg(0))
     struct.pack_into(">HH", data, data.index(b"\xff\xc0") + 5, 65_000, 65_000)
-    taken_ms = 1000 * median(seconds(lambda: library.locate(bytes(data))) for _ in range(REPEATS))
+    taken_ms = median(wall_ms(lambda: library.locate(bytes(data))) for _ in range(REPEATS))
     refusal = library.locate(bytes(data)).error
     print(f"{len(data)} bytes that declare 4,225 megapixels: {taken_ms:.1f} ms ({refusal})")
 

@@ -18,6 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 _T = TypeVar("_T")
 COMMAND = [sys.executable, "-m", "photolocate_service"]
+_HTTP = httpx.Client(timeout=30, trust_env=False)  # Making one takes CPU from the service.
 
 
 def wait_for(condition: Callable[[], _T | None], timeout_s: float = 180) -> _T:
@@ -52,7 +53,7 @@ def kill(processes: Iterable[psutil.Process]) -> None:
 
 def read_metrics(url: str) -> dict[tuple[str, ...], float]:
     """Each sample by its name, less the prefix, and its labels' values in order of label."""
-    text = httpx.get(f"{url}/metrics", timeout=30, trust_env=False).raise_for_status().text
+    text = _HTTP.get(f"{url}/metrics").raise_for_status().text
     return {
         (s.name.removeprefix("photolocate_"), *(v for _, v in sorted(s.labels.items()))): s.value
         for family in text_string_to_metric_families(text)

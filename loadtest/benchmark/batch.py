@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +13,7 @@ import psutil
 from loadtest.accuracy import Figures
 from loadtest.photo_sets import datasets, photo_set
 from loadtest.processes import COMMAND
+from loadtest.timing import cpu_ms, locate_cpu_ms
 from photolocate import Library
 
 REPEATS = 3
@@ -22,9 +24,8 @@ def measure_speed(scratch: Path, peers: Sequence[Path], python: str) -> Figures:
     figures: Figures = {}
     for name in "london", "oxford":
         library, references = Library.create(scratch / name), datasets() / name / "reference.csv"
-        start = time.process_time()
-        library.add(references, jobs=1)
-        figures[f"{name}_index_cpu_ms"] = 1000 * (time.process_time() - start) / len(library)
+        index_ms = cpu_ms(partial(library.add, references, jobs=1))
+        figures[f"{name}_index_cpu_ms"] = index_ms / len(library)
         figures[f"{name}_locate_cpu_ms"] = _locate_ms(library, f"{name}/query.csv")
     figures["no_answer_locate_cpu_ms"] = _locate_ms(library, "oxford/unknown.csv")
     tables = [datasets() / "oxford" / name for name in ("reference.csv", "query.csv")]
@@ -60,13 +61,7 @@ def command_cost(library: Library, *options: object) -> tuple[float, float]:
 
 def _locate_ms(library: Library, table: str) -> float:
     paths = [source.path for source in photo_set(table)]
-
-    def once() -> float:
-        start = time.process_time()
-        list(library.locate_many(paths, jobs=1))
-        return 1000 * (time.process_time() - start) / len(paths)
-
-    return _median(once)
+    return _median(lambda: locate_cpu_ms(library, paths, jobs=1))
 
 
 def _median(measure: Callable[[], float]) -> float:

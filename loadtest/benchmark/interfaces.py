@@ -17,6 +17,7 @@ from loadtest.benchmark.large import ten_thousand
 from loadtest.browser import chromium, press
 from loadtest.photo_sets import datasets, photo_set, write_table
 from loadtest.processes import Service
+from loadtest.timing import wall_ms
 from photolocate import Library
 from photolocate.geo import Position
 from photolocate.geotag.plan import propose
@@ -54,17 +55,17 @@ def measure_interfaces(scratch: Path, large: Path | None) -> Figures:
 
 def _building(path: Path, source: Path) -> Figures:
     return {
-        "python_index": _ms(partial(Library.create, path, source)),
-        "python_rebuild": _ms(Library.open(path).rebuild),
-        "command_index": _ms(partial(run_command, "index", path.with_suffix(".2"), source)),
-        "command_rebuild": _ms(partial(run_command, "rebuild", path)),
+        "python_index": wall_ms(partial(Library.create, path, source)),
+        "python_rebuild": wall_ms(Library.open(path).rebuild),
+        "command_index": wall_ms(partial(run_command, "index", path.with_suffix(".2"), source)),
+        "command_rebuild": wall_ms(partial(run_command, "rebuild", path)),
     }
 
 
 def _using(library: Library, photos: _Photos) -> Iterator[tuple[str, float]]:
-    yield "python_start", _ms(lambda: Library.open(library.path).snapshot())
+    yield "python_start", wall_ms(lambda: Library.open(library.path).snapshot())
     yield from _timed("python", _python(library), photos)
-    yield "command_start", _ms(partial(run_command, "info", library.path))
+    yield "command_start", wall_ms(partial(run_command, "info", library.path))
     yield from _timed("command", _command(library.path), photos)
     with ExitStack() as stack:
         started = time.perf_counter()
@@ -74,7 +75,7 @@ def _using(library: Library, photos: _Photos) -> Iterator[tuple[str, float]]:
         yield from _timed("http", {"locate": client.locate}, photos)
         yield from _timed("queue", _queue(client), photos)
         page = stack.enter_context(chromium()).new_page()
-        yield "page_start", _ms(partial(page.goto, service.url))
+        yield "page_start", wall_ms(partial(page.goto, service.url))
         yield from _timed("page", _page(page), photos)
 
 
@@ -126,7 +127,7 @@ def _page(page: Page) -> _Features:
 
 def _timed(interface: str, features: _Features, photos: _Photos) -> Iterator[tuple[str, float]]:
     for megapixels, paths in photos.items():
-        rounds = [[_ms(partial(use, path)) for use in features.values()] for path in paths]
+        rounds = [[wall_ms(partial(use, path)) for use in features.values()] for path in paths]
         for feature, times_ms in zip(features, zip(*rounds, strict=True), strict=True):
             yield f"{interface}_{feature}_{megapixels}_mp", median(times_ms)
 
@@ -154,9 +155,3 @@ def _id(photo: Path) -> str:
 
 def _prefixed(prefix: str, figures: Figures) -> Figures:
     return {f"{prefix}_{name}_ms": value for name, value in figures.items()}
-
-
-def _ms(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - started)

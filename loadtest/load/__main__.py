@@ -2,7 +2,6 @@
 
 import argparse
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,6 +10,7 @@ from loadtest.load import scenarios
 from loadtest.load.driver import Driver
 from loadtest.load.report import render
 from loadtest.processes import Service
+from loadtest.timing import locate_cpu_ms
 from photolocate import Library
 from photolocate.inputs.source import Source
 from photolocate.inputs.sources import find_photos
@@ -38,11 +38,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def ideal_rate(library: Library, photos: Sequence[Source]) -> float:
-    paths = [photo.path for photo in photos]
-    library.locate(paths[0])
-    start = time.process_time()
-    list(library.locate_many(paths))
-    cost_ms = 1000 * (time.process_time() - start) / len(paths)
+    cost_ms = locate_cpu_ms(library, [photo.path for photo in photos], jobs=None)
     return float(1000 * available_cores() / (cost_ms + scenarios.TARGETS["ramp"]["overhead_ms"]))
 
 
