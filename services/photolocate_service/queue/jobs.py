@@ -6,12 +6,14 @@ import json
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain
 
 from photolocate.errors import InputError
 from photolocate_service.errors import KeyReusedError, NotFoundError, UnavailableError
 from photolocate_service.job import DeadLetter, Job, QueueState
-from photolocate_service.queue.connection import BLOCK_MS, Connection
+from photolocate_service.queue.connection import Connection
+from photolocate_service.queue.results import Results
 from photolocate_service.settings import QueueSettings
 
 _ENTRY_ID = re.compile(r"[0-9]{1,19}-[0-9]{1,19}")
@@ -22,6 +24,7 @@ class JobQueue:
 
     def __init__(self, settings: QueueSettings) -> None:
         self._queue, self._max_jobs = Connection(settings), settings.max_jobs
+        self._results = Results(self._queue)
 
     async def submit(self, fields: Mapping[bytes, bytes], idempotency_key: str | None) -> Job:
         """Returns once Redis has stored the job."""
@@ -33,23 +36,22 @@ class JobQueue:
 
     async def job(self, job_id: str, wait_s: float = 0) -> Job:
         """The job's state, after waiting up to `wait_s` for it to finish."""
-        deadline, pause_s = time.monotonic() + wait_s, 0.02
-        while True:
-            state = _ENTRY_ID.fullmatch(job_id) and await self._queue.run("state", job_id)
-            if not state:
-                raise NotFoundError(f"there is no job {job_id!r}, or its result has expired")
-            if state != b"queued":
-                return Job(**json.loads(state))
-            if (left_s := deadline - time.monotonic()) <= 0:
-                return Job(job_id, "queued")
-            await asyncio.sleep(min(pause_s, left_s))
-            pause_s = min(1.5 * pause_s, 0.25)
+        if not wait_s:
+            return await self._read(job_id)
+        deadline = time.monotonic() + wait_s
+        with self._results.watching(job_id) as news:
+            while True:
+                job = await self._read(job_id)
+                if job.state != "queued" or (left_s := deadline - time.monotonic()) <= 0:
+                    return job
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(news.wait(), left_s)
+                news.clear()
 
     async def cursor(self, after: str | None) -> str:
         """A place in the results: their start, `now`, or an earlier result's own cursor."""
         if after == "now":
-            newest = await self._queue.redis.xrevrange(self._queue.key("results"), count=1)
-            return newest[0][0].decode() if newest else "0-0"
+            return await self._results.end()
         if after not in (None, "", "0") and not _ENTRY_ID.fullmatch(after or ""):
             raise InputError(f"{after!r} is not the id of an event")
         await self._queue.redis.ping()
@@ -57,9 +59,7 @@ class JobQueue:
 
     async def results(self, after: str) -> list[tuple[str, str]]:
         """The next finished jobs, each as its cursor and its JSON. Waits a moment for some."""
-        streams = await self._queue.redis.xread({self._queue.key("results"): after}, 256, BLOCK_MS)
-        entries = streams[0][1] if streams else []
-        return [(cursor.decode(), fields[b"job"].decode()) for cursor, fields in entries]
+        return await self._results.after(after)
 
     async def dead_letters(self, limit: int) -> list[DeadLetter]:
         """The newest first."""
@@ -80,6 +80,12 @@ class JobQueue:
         backlog, size, dead = await self._queue.run("counts")
         return QueueState(self._queue.key("jobs"), backlog, size, dead, self._max_jobs)
 
+    async def _read(self, job_id: str) -> Job:
+        state = _ENTRY_ID.fullmatch(job_id) and await self._queue.run("state", job_id)
+        if not state:
+            raise NotFoundError(f"there is no job {job_id!r}, or its result has expired")
+        return Job(job_id, "queued") if state == b"queued" else Job(**json.loads(state))
+
     async def _accepted(self, status: bytes, job_id: bytes) -> Job:
         if status == b"full":
             raise UnavailableError("the queue is full; try again shortly")
@@ -91,6 +97,5 @@ class JobQueue:
 
 
 def _digest(parts: list[bytes]) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[
-        :32
-    ]
+    joined = b"".join(hashlib.sha256(part).digest() for part in parts)
+    return hashlib.sha256(joined).hexdigest()[:32]
