@@ -5,12 +5,17 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
-from redis import Redis
+from redis import Redis, RedisError
+from redis.asyncio import Redis as AsyncRedis
 
+from loadtest.processes import free_port
 from photolocate_service.errors import NotFoundError, UnavailableError
 from photolocate_service.job import Job
+from photolocate_service.queue.connection import BLOCK_MS, GROUP, key_prefix
 from photolocate_service.queue.consumer import MAX_DELIVERIES, Consumer
 from photolocate_service.queue.jobs import JobQueue
+from photolocate_service.settings import QueueSettings
+from tests.redis_server import redis_server
 
 pytestmark = pytest.mark.anyio
 LEASE_S = 0.4
@@ -128,6 +133,67 @@ async def test_slow_work_is_not_taken_from_a_living_worker(queue_settings):
     async with consuming(queue_settings, slow), consuming(queue_settings, slow):
         await outcomes(queue, ids)
     assert seen == ids
+
+
+async def test_tidying_idle_workers_away_drops_no_job(queue_settings, monkeypatch):
+    """Redis 7.0 calls a worker idle while it waits for jobs, so one may reach it at any moment."""
+    redis, stream = (
+        Redis.from_url(queue_settings.redis_url),
+        key_prefix(queue_settings.name) + "jobs",
+    )
+    queue, execute, ids = JobQueue(queue_settings), AsyncRedis.execute_command, []
+
+    async def deliver_just_before_removal(self, *command, **options):
+        if command[0] == "XGROUP DELCONSUMER" and command[-1] == b"idle" and not ids:
+            ids.append(redis.xadd(stream, {"photo": "a"}).decode())
+            redis.xreadgroup(GROUP, "idle", {stream: ">"})
+        return await execute(self, *command, **options)
+
+    monkeypatch.setattr(AsyncRedis, "execute_command", deliver_just_before_removal)
+    redis.xgroup_create(stream, GROUP, "0", mkstream=True)
+    redis.xgroup_createconsumer(stream, GROUP, "idle")
+    consumer = Consumer(queue_settings, echo, lambda job: None, 0, abandoned_after_s=0.01)
+    task = asyncio.create_task(consumer.run())
+    try:
+        async with asyncio.timeout(60):
+            while b"idle" in [found["name"] for found in redis.xinfo_consumers(stream, GROUP)]:
+                await asyncio.sleep(0.05)
+        assert all([(await queue.job(job_id, 5)).state == "done" for job_id in ids])
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def test_many_waiters_neither_poll_nor_hold_a_connection_each(queue_settings):
+    queue, redis = JobQueue(queue_settings), Redis.from_url(queue_settings.redis_url)
+    ids = await submit(queue, *[b"a"] * 50)
+    waiters = asyncio.gather(*(queue.job(job_id, wait_s=600) for job_id in ids * 2))
+    async with asyncio.timeout(60):
+        calls = None
+        while calls != (calls := redis.info("commandstats")["cmdstat_evalsha"]["calls"]):
+            await asyncio.sleep(0.5)
+        assert redis.info("clients")["blocked_clients"] < 10
+        async with consuming(queue_settings, echo):
+            assert [(job.id, job.state) for job in await waiters] == [(n, "done") for n in ids * 2]
+
+
+async def test_a_wait_ends_at_its_deadline_and_the_next_is_woken_as_well(queue_settings):
+    queue = JobQueue(queue_settings)
+    [job_id] = await submit(queue, b"a")
+    assert (await queue.job(job_id, wait_s=0.05)).state == "queued"
+    await asyncio.sleep(1.5 * BLOCK_MS / 1000)
+    async with asyncio.timeout(60), consuming(queue_settings, echo):
+        assert (await queue.job(job_id, wait_s=600)).state == "done"
+
+
+async def test_a_waiter_hears_at_once_that_redis_is_away(tmp_path):
+    with redis_server(tmp_path, "--port", port := free_port()):
+        queue = JobQueue(QueueSettings(f"redis://127.0.0.1:{port}", "away"))
+        [job_id] = await submit(queue, b"a")
+        waiter = asyncio.create_task(queue.job(job_id, wait_s=600))
+        await asyncio.sleep(0.2)
+    with pytest.raises(RedisError):
+        await asyncio.wait_for(waiter, 60)
 
 
 async def test_queues_that_share_a_server_keep_apart(queue_settings):

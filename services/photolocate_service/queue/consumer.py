@@ -138,10 +138,7 @@ class Consumer:
             await self._redis.pexpire(self._turn, self._lease_ms)
         if self._held:
             await self._redis.xclaim(self._stream, GROUP, self._name, 0, [*self._held], justid=True)
-        await self._queue.run("trim")
-        for consumer in await self._redis.xinfo_consumers(self._stream, GROUP):
-            if not consumer["pending"] and consumer["idle"] > 40 * self._lease_ms:
-                await self._redis.xgroup_delconsumer(self._stream, GROUP, consumer["name"])
+        await self._queue.run("tidy", 40 * self._lease_ms)
 
     async def _retry_suspects(self) -> None:
         await asyncio.sleep(min(0.5, self._lease_ms / 5000))

@@ -68,7 +68,19 @@ local function bury(id, cause)
     redis.call("HINCRBY", totals, "dead_bytes", size + RESULT_BYTES)
 end
 
-local operations = {trim = trim}
+local operations = {}
+
+-- Deleting a consumer drops its pending entries for good, and Redis 7.0 counts a living one as idle
+-- while it waits for jobs. So nothing may be delivered between the check and the deletion.
+function operations.tidy(idle_ms)
+    trim()
+    for _, flat in ipairs(redis.call("XINFO", "CONSUMERS", jobs, "workers")) do
+        local consumer = to_table(flat)
+        if consumer.pending == 0 and consumer.idle > tonumber(idle_ms) then
+            redis.call("XGROUP", "DELCONSUMER", jobs, "workers", consumer.name)
+        end
+    end
+end
 
 function operations.submit(key, fingerprint, size, ...)
     local seen = key ~= "" and redis.call("HMGET", prefix .. "key:" .. key, "job", "fingerprint")
