@@ -1,9 +1,13 @@
 import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
+from redis import Redis
 
 from loadtest.processes import free_port
 from photolocate_service.errors import StartError
+from photolocate_service.host.private_redis import private_redis
 from photolocate_service.host.queue_name import stored_queue_name
 from photolocate_service.queue.requirements import check_redis
 from tests.redis_server import redis_server
@@ -31,6 +35,15 @@ def test_no_refusal_quotes_the_password(tmp_path, shape, password):
         with pytest.raises(StartError) as refusal:
             check_redis(shape.format(password, port), accept_lossy=False)
         assert "s3cret" not in str(refusal.value)
+
+
+def test_the_private_redis_starts_whatever_locale_is_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "xx_XX.UTF-8")
+    with (
+        TemporaryDirectory(dir="/tmp") as scratch,  # A socket's path must be short.
+        private_redis(tmp_path / "queue", Path(scratch)) as url,
+    ):
+        assert Redis.from_url(url).ping()
 
 
 def test_a_library_keeps_its_queue_when_moved_but_not_when_copied(library, tmp_path):
