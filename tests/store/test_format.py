@@ -10,7 +10,7 @@ from photolocate import Library
 from photolocate.errors import LibraryError
 from photolocate.extract.features import Codebooks
 from photolocate.store.arrays import map_arrays, save_arrays
-from photolocate.store.folder import CATALOGUE, FORMAT_VERSION
+from photolocate.store.folder import CATALOGUE, FORMAT_VERSION, Folder
 from tests.support import BERLIN, LUND
 
 
@@ -22,6 +22,11 @@ def test_arrays_come_back_equal_aligned_and_read_only(demo_library, tmp_path):
     assert size == (tmp_path / "copy").stat().st_size
     assert mapped.idf.ctypes.data % 64 == 0
     assert not mapped.idf.flags.writeable
+
+
+def test_a_commit_is_set_to_outlast_a_power_cut(library):
+    with Folder(library.path).writing() as db:
+        assert db.execute("PRAGMA synchronous").fetchone() == (3,)  # EXTRA
 
 
 def test_a_newer_format_is_refused_and_left_alone(library):

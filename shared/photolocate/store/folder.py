@@ -16,6 +16,8 @@ from photolocate.store.generations import Role, add_generation
 FORMAT_VERSION = 1
 CATALOGUE = "catalogue.sqlite"
 BUSY_TIMEOUT_S = 120
+# Below EXTRA, a power cut may undo the last commit, after its job is done or old files are deleted.
+_PRAGMAS = "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA"
 
 
 class Folder:
@@ -56,7 +58,7 @@ class Folder:
             self._storage_errors(),
             closing(sqlite3.connect(address, BUSY_TIMEOUT_S, isolation_level=None, uri=True)) as db,
         ):
-            db.executescript(f"PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; {begin}")
+            db.executescript(f"{_PRAGMAS}; {begin}")
             if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
                 raise LibraryError(
                     f"{self.path} has format version {version}, newer than the {FORMAT_VERSION} "
