@@ -114,6 +114,12 @@ def test_the_id_comes_from_the_picture_and_not_from_its_metadata():
     assert stored_picture(jpeg(seed=1)).id != stored_picture(jpeg(seed=2)).id
 
 
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP", "AVIF"])
+def test_turning_a_photo_by_its_tag_keeps_its_id(kind):
+    turned = [encoded(noise(), kind, exif=exif_block(orientation=n)) for n in range(1, 9)]
+    assert len({stored_picture(data).id for data in turned}) == 1
+
+
 def test_a_large_jpeg_is_decoded_at_a_fraction_of_its_size():
     assert grey_picture(encoded(SCENE.resize((4000, 3000))), 400).shape == (375, 500)
 

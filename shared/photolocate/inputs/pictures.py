@@ -5,7 +5,7 @@ import io
 import os
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import cv2
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from photolocate.errors import InputError, NotAPhotoError, PhotoError, PhotoTooLargeError
-from photolocate.inputs.files import read_file as read_file
+from photolocate.inputs.files import read_file
 from photolocate.inputs.limits import MAX_PHOTO_PIXELS, check_photo_bytes
 from photolocate.inputs.pixels import flatten, memory_turn
 from photolocate.inputs.raw import raw_preview
@@ -137,13 +137,15 @@ def _open(data: bytes) -> _Opened:
 
 def _decode(opened: _Opened, mode: str, shrink: float) -> tuple[Image.Image, int]:
     """Pixels in `mode`, smaller by at most `shrink`, and the EXIF orientation still to apply."""
-    image, width = opened.image, opened.image.width
+    image, width, orientation = opened.image, opened.image.width, opened.orientation
     with decoder_errors(), memory_turn(image):
         if opened.data and image.format in ("JPEG", "MPO"):
             image = _decode_jpeg(image, opened.data, mode, shrink)
             shrink *= image.width / width
+        elif opened.data and image.format == "TIFF":
+            image, orientation = _decode_tiff(image)
         image.load()
-        orientation = opened.orientation or _orientation(image)
+        orientation = orientation or _orientation(image)
         pixels = flatten(image, mode, max(1, int(shrink)))
         if opened.data and pixels is not image:
             image.close()  # Frees the full-size pixels before the next large picture's turn.
@@ -177,6 +179,15 @@ def _decode_jpeg(image: Image.Image, data: bytes, mode: str, shrink: float) -> I
         if plain.tobytes() != padded.tobytes():
             raise
         return plain
+
+
+def _decode_tiff(image: Image.Image) -> tuple[Image.Image, int]:
+    """Pillow turns a TIFF as it loads it. It is turned back, or the tag would affect the id."""
+    if (orientation := _orientation(image)) == 1:
+        return image, 1
+    with closing(image):
+        opposite = {6: 8, 8: 6}.get(orientation, orientation)
+        return image.transpose(_UPRIGHT[opposite]), orientation
 
 
 def _turn_upright(image: Image.Image, orientation: int) -> Image.Image:
