@@ -1,10 +1,11 @@
 import csv
+import io
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL.ExifTags import GPS
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import PngInfo, putchunk
 from PIL.TiffImagePlugin import IFDRational
 
 from photolocate.errors import InputError
@@ -52,6 +53,27 @@ def test_exif_positions(tags, expected):
 @pytest.mark.parametrize("kind", ["PNG", "WEBP", "TIFF", "AVIF"])
 def test_exif_is_read_from_other_formats(kind):
     assert embedded_position(encoded(noise(), kind, exif=exif_block((-4.5, 9)))) == (-4.5, 9)
+
+
+@pytest.mark.parametrize("tag", [GPS.GPSLatitudeRef, GPS.GPSLongitudeRef])
+def test_a_position_without_its_hemisphere_is_not_taken_for_north_or_east(tag):
+    for tags in HERE | {tag: ""}, {key: HERE[key] for key in HERE if key != tag}:
+        with pytest.raises(InputError, match=f"{tag.name} is missing"):
+            embedded_position(jpeg(tags))
+
+
+@pytest.mark.parametrize("late", [False, True])
+@pytest.mark.parametrize(
+    ("name", "profile"),
+    [("exif", exif_block((-4.5, 9))), ("APP1", exif_block((-4.5, 9))), ("xmp", xmp(-4.5, 9))],
+    ids=["exif", "APP1", "xmp"],
+)
+def test_a_png_may_keep_its_position_in_a_raw_profile(name, profile, late):
+    text = f"Raw profile type {name}\0\n{name}\n{len(profile):8}\n{profile.hex()}\n"
+    png, chunk = encoded(noise(), "PNG"), io.BytesIO()
+    putchunk(chunk, b"tEXt", text.encode())
+    at = png.index(b"IEND" if late else b"IDAT") - 4
+    assert embedded_position(png[:at] + chunk.getvalue() + png[at:]) == (-4.5, 9)
 
 
 def test_out_of_range_is_an_error_with_a_hint_only_if_swapping_would_help():
