@@ -105,8 +105,7 @@ class _Server:
         return subprocess.Popen(
             self._command,
             cwd=self._data,
-            env=os.environ
-            | {"LC_ALL": "C"},  # Redis 8 exits if the user's locale is not installed.
+            env=os.environ | {"LC_ALL": "C"},  # Redis 8 exits on a locale that is not installed.
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
