@@ -39,7 +39,7 @@ def evaluate(
     path: options.LibraryPath,
     queries: Annotated[
         Path | None,
-        Argument(metavar="[QUERIES.csv]", help="Photos with their true positions or places."),
+        Argument(metavar="QUERIES.csv", help="Photos with their true positions or places."),
     ] = None,
     itself: Annotated[
         bool,

@@ -33,7 +33,7 @@ def geotag(
     path: options.LibraryPath,
     sources: Annotated[
         list[Path] | None,
-        Argument(metavar="[SOURCE]...", help="Photos, folders of photos, or CSV tables."),
+        Argument(metavar="SOURCE", help="Photos, folders of photos, or CSV tables."),
     ] = None,
     write: Annotated[bool, Option("--write", help="Save the positions as XMP sidecars.")] = False,
     in_place: Annotated[

@@ -37,7 +37,7 @@ def list_photos(path: options.LibraryPath, form: options.OutputFormat = Format.T
 
 def remove(
     path: options.LibraryPath,
-    ids: Annotated[list[str], Argument(metavar="ID...", help="As `photolocate list` shows them.")],
+    ids: Annotated[list[str], Argument(metavar="ID", help="As `photolocate list` shows them.")],
 ) -> None:
     """Forget photos: their positions, pictures and features."""
     from photolocate.library import Library

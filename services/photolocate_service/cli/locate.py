@@ -26,7 +26,7 @@ def locate(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="LIBRARY SOURCE...",
+            metavar="LIBRARY SOURCE",
             help="The library's folder, then photos, folders of photos, or CSV tables.",
         ),
     ],

@@ -21,7 +21,12 @@ from photolocate_service.cli import (
 )
 from photolocate_service.cli.console import tell
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 app.command()(index.index)
 app.command()(locate.locate)
 app.command()(geotag.geotag)

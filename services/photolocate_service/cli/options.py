@@ -6,16 +6,26 @@ from typing import Annotated
 from typer import Argument, Option
 
 from photolocate.errors import InputError
+from photolocate.methods import DEFAULT_METHOD, PRESETS
 from photolocate.outputs.formats import Format
 
 LibraryPath = Annotated[Path, Argument(metavar="LIBRARY", help="The library's folder.")]
 SourcePaths = Annotated[
-    list[Path], Argument(metavar="SOURCE...", help="Photos, folders of photos, or CSV tables.")
+    list[Path], Argument(metavar="SOURCE", help="Photos, folders of photos, or CSV tables.")
 ]
 Jobs = Annotated[int | None, Option(min=1, help="Threads to use.", show_default="one a core")]
-MethodName = Annotated[str | None, Option("--method", help="The method.", show_default="vwg")]
+MethodName = Annotated[
+    str | None,
+    Option(
+        "--method",
+        metavar="NAME",
+        help=f"One of {', '.join(PRESETS)}.",
+        show_default=f"the library's own; {DEFAULT_METHOD.name} for a new one",
+    ),
+]
 Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one of its settings.")
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change one of the method's settings."),
 ]
 MinConfidence = Annotated[
     float, Option(help="Answer `unknown` below this confidence; 0 always gives the best guess.")

@@ -16,7 +16,7 @@ def reproduce(
         Path, Argument(metavar="REFERENCES", help="A CSV table, or a folder of a folder a place.")
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.html", help="The report.")],
-    queries: Annotated[Path | None, Argument(metavar="[QUERIES]", help="Likewise.")] = None,
+    queries: Annotated[Path | None, Argument(metavar="QUERIES", help="Likewise.")] = None,
     oxford_truth: Annotated[
         Path | None,
         Option(

@@ -85,7 +85,12 @@ def serve(
 def demo(
     port: Annotated[
         int | None,
-        Option(min=0, max=65535, show_default="8000 with --keep-serving, else any free one"),
+        Option(
+            min=0,
+            max=65535,
+            help="The service's port.",
+            show_default="8000 with --keep-serving, else any free one",
+        ),
     ] = None,
     keep_serving: Annotated[
         bool, Option("--keep-serving", help="Leave the service up afterwards.")

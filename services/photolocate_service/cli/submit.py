@@ -104,7 +104,10 @@ def dead_letters(server: Server, form: options.OutputFormat = Format.TABLE) -> N
         raise InputError(f"--format {form} needs positions; use table, jsonl or csv")
 
 
-def retry(ids: Annotated[list[str], Argument(metavar="JOB...")], server: Server) -> None:
+def retry(
+    ids: Annotated[list[str], Argument(metavar="JOB", help="As `dead-letters` shows them.")],
+    server: Server,
+) -> None:
     """Queue failed jobs again, and print the new jobs' ids."""
     from photolocate_service.client import Client
 
