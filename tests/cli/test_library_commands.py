@@ -53,6 +53,13 @@ def test_locate_answers_in_order_and_goes_on_past_a_failure(demo_library):
     assert lines(run)[2] == demo_library.locate(LUND).to_dict()
 
 
+def test_locate_says_when_the_library_is_empty(tmp_path):
+    assert photolocate("index", tmp_path / "new.library", LUND).returncode == 0
+    run = photolocate("locate", tmp_path / "new.library", LUND, "--format=jsonl")
+    assert (run.returncode, lines(run)[0]["status"]) == (0, "unknown")
+    assert "new.library is empty" in run.stderr
+
+
 def test_locate_within_an_area_as_gpx(demo_library):
     options = "--within", "52.5,13.4,20", "--format", "gpx", "--jobs", 1
     run = photolocate("locate", demo_library.path, LUND, BERLIN, *options)
@@ -94,6 +101,7 @@ def test_evaluate_self_names_a_mistagged_reference(library, tmp_path):
         ("index LIBRARY bad.csv", "no `path` column"),
         ("rebuild LIBRARY --method nonesuch", "no method 'nonesuch'"),
         ("locate LIBRARY PHOTO --within 1,2", "LAT,LON,KM"),
+        ("locate LIBRARY PHOTO --server http://127.0.0.1:0", "the service's own library"),
         ("evaluate LIBRARY", "queries or --self"),
         ("geotag LIBRARY", "name the photos"),
         ("geotag LIBRARY PHOTO --in-place", "needs --write"),

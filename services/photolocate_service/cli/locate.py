@@ -46,6 +46,8 @@ def locate(
     if not sources:
         raise InputError("name a library, and then the photos to locate")
     options.require_any(sources)
+    if server and _is_library(sources[0]):
+        raise InputError(f"--server uses the service's own library; leave out {sources[0]}")
     photos = [source.path for source in find_photos(sources)]
     if server:
         from photolocate.parallel import parallel_map
@@ -61,6 +63,8 @@ def locate(
     library = Library.open(paths[0])
     if pending := library.info().pending:
         tell(f"{pending} stored photos are not searchable yet; `photolocate index` finishes them.")
+    elif not len(library):
+        tell(f"{paths[0]} is empty; `photolocate index` adds photos that have a position.")
     results = library.locate_many(photos, min_confidence=min_confidence, within=area, jobs=jobs)
     print_results(results, form)
 
@@ -80,3 +84,9 @@ def print_results(results: Iterable[Result], form: Format) -> None:
         tell(f"{counts['located']} located, {counts['unknown']} unknown, {counts['error']} failed.")
     if counts["error"]:
         raise typer.Exit(1)
+
+
+def _is_library(path: Path) -> bool:
+    from photolocate.store.folder import CATALOGUE
+
+    return (path / CATALOGUE).is_file()
