@@ -86,8 +86,9 @@ def test_a_failed_job_can_be_listed_and_retried(service, client, tmp_path):
         "name": str(half),
         "error": failed.error,
     }
-    again = photolocate("retry", failed.id, "--server", service.url).stdout.strip()
-    assert client.wait(client.job(again)).error == failed.error
+    again = photolocate("retry", "1-0", failed.id, "--server", service.url)
+    assert (again.returncode, "no dead letter for job '1-0'" in again.stderr) == (1, True)
+    assert client.wait(client.job(again.stdout.strip())).error == failed.error
     assert failed.id not in [letter.id for letter in client.dead_letters()]
 
 

@@ -18,8 +18,9 @@ from photolocate.outputs.formats import Format, Row, write_rows
 from photolocate.progress import no_progress, tracked
 from photolocate.result import DEFAULT_MIN_CONFIDENCE, Reference, Result, check_min_confidence
 from photolocate_service.cli import options
-from photolocate_service.cli.console import shown_progress, tell
+from photolocate_service.cli.console import exit_if_any_failed, shown_progress, tell
 from photolocate_service.cli.locate import Within, print_results
+from photolocate_service.errors import NotFoundError, ServiceError
 from photolocate_service.job import Job
 
 UPLOADS = 4
@@ -111,9 +112,17 @@ def retry(
     """Queue failed jobs again, and print the new jobs' ids."""
     from photolocate_service.client import Client
 
+    failures = []
     with Client(server) as client:
+        client.info()
         for job_id in ids:
-            print(client.retry(job_id).id)
+            try:
+                print(client.retry(job_id).id)
+            except ServiceError as error:
+                if error.status != NotFoundError.status:
+                    raise
+                failures.append(str(error))
+    exit_if_any_failed(failures)
 
 
 def _in_order(send: Callable[[Source], _Sent], photos: Iterable[Source]) -> Iterator[_Sent]:
