@@ -40,6 +40,14 @@ def test_a_dry_run_writes_nothing_and_a_real_one_can_be_undone(library, photos):
     assert contents(photos) == before
 
 
+def test_the_table_only_counts_tagged_photos_unless_a_review_names_them(library, photos):
+    run = photolocate("geotag", library.path, photos)
+    assert ("berlin.jpg" in run.stdout, "tagged.jpg" in run.stdout) == (True, False)
+    assert "1 already tagged" in run.stderr
+    put(photos, {"t.csv": b"path,lat,lon\ntagged.jpg,3,4\n"})
+    assert "tagged.jpg" in photolocate("geotag", library.path, "--from", photos / "t.csv").stdout
+
+
 def test_a_dry_run_edited_in_a_spreadsheet_is_applied_from_any_folder(library, photos, tmp_path):
     dry = photolocate("geotag", library.path, ".", "--format=csv", cwd=photos)
     lund, berlin, petra, tagged = rows(dry)

@@ -94,15 +94,18 @@ def geotag(
         proposals = writing.write(
             library, proposals, in_place=in_place, overwrite=overwrite, sidecar_name=sidecar_name
         )
-    _print_proposals(proposals, form)
+    # In a collection, the tagged photos would bury the few that a person reads the table for.
+    _print_proposals(proposals, form, show_tagged=form is not Format.TABLE or bool(reviewed))
 
 
-def _print_proposals(proposals: Iterable[Proposal], form: Format) -> None:
+def _print_proposals(proposals: Iterable[Proposal], form: Format, show_tagged: bool) -> None:
     statuses: Counter[str] = Counter()
 
     def rows() -> Iterator[Row]:
         for proposal in proposals:
             statuses[proposal.status] += 1
+            if proposal.status == "tagged" and not show_tagged:
+                continue
             row = proposal.to_dict()
             if proposal.status == "error":
                 tell(f"failed: {proposal.note}")
