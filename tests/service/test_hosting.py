@@ -4,7 +4,7 @@ import os
 import socket
 
 from photolocate_service.host.scratch import scratch_path
-from tests.support import photolocate
+from tests.support import LUND, photolocate
 
 
 def refusal(*arguments):
@@ -37,4 +37,5 @@ def test_the_private_redis_and_ray_are_the_users_alone(service):
 def test_the_demo_gets_every_photo_right_with_nothing_installed(tmp_path):
     done = photolocate("demo", cwd=tmp_path, env=os.environ | {"PATH": str(tmp_path)})
     assert "12 of 12 right over HTTP; 12 the same through the queue" in done.stdout
+    assert str(LUND.parent) in done.stderr
     assert done.returncode == 0

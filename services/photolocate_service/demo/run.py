@@ -30,6 +30,7 @@ def run_demo(port: int, keep_serving: bool) -> None:
             library.add(PHOTOS / "reference", place_from_folder=True, progress=progress)
         tell(f"Starting the service on {len(library)} references...")
         with running_service(library.path, Hosting(port=port)) as url, Client(url) as client:
+            tell(f"Locating the photos in {PHOTOS / 'query'}")
             all_right = _show_answers(client, list(find_photos(PHOTOS / "truth.csv")))
             if keep_serving:
                 tell(f"Ready at {url} (Ctrl-C stops it)")
