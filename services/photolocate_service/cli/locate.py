@@ -61,9 +61,10 @@ def locate(
     from photolocate.library import Library
 
     library = Library.open(paths[0])
-    if pending := library.info().pending:
+    summary = library.info()
+    if pending := summary.pending:
         tell(f"{pending} stored photos are not searchable yet; `photolocate index` finishes them.")
-    elif not len(library):
+    elif not summary.photos:
         tell(f"{paths[0]} is empty; `photolocate index` adds photos that have a position.")
     results = library.locate_many(photos, min_confidence=min_confidence, within=area, jobs=jobs)
     print_results(results, form)
