@@ -22,6 +22,7 @@ from photolocate import Library, pipeline
 from photolocate.evaluation import Evaluation, Trial
 from photolocate.inputs.source import Source
 from photolocate.parallel import parallel_map
+from photolocate.search import narrowing
 from photolocate.search.shelf import Scope
 from photolocate.store.snapshot import Snapshot
 from photolocate.vote.verdict import to_result
@@ -42,7 +43,8 @@ def measure_scale(library: Library, scratch: Path) -> Figures:
         ("london", london, "within_25_m"),
     ]:
         # Searching everything comes first, so that the timed run finds the index in memory.
-        figures |= named(f"{name}_searching_all", _ask(whole, queries)[0], accuracy, *answers)
+        with patch.object(narrowing, "PROBED_PHOTOS", len(library)):  # With every probe.
+            figures |= named(f"{name}_searching_all", _ask(whole, queries)[0], accuracy, *answers)
         evaluation, search_ms = _ask(snapshot, queries)
         figures |= named(name, evaluation, accuracy, *answers) | {f"{name}_search_ms": search_ms}
     turned, _ = _ask(snapshot, [maker.turned(query, 90) for query in oxford])

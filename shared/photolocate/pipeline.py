@@ -36,5 +36,5 @@ def select_and_search(
     view: Features, snapshot: Snapshot, method: Method, scope: Scope
 ) -> Candidates:
     in_scope = snapshot.clusters_within(scope.within)
-    clusters = select_clusters(view.global_feature, in_scope, method.candidates, method.selected)
-    return search_groups(view, clusters, snapshot.cluster_shelves, method, scope)
+    selection = select_clusters(view.global_feature, in_scope, method.candidates, method.selected)
+    return search_groups(view, selection, snapshot.cluster_shelves, method, scope)

@@ -170,7 +170,7 @@ def test_the_global_feature_has_45_moments_and_170_numbers_for_texture():
 
 def test_a_fixed_number_of_the_nearest_clusters_is_selected():
     clusters = Clusters(floats([[0.1], [0.9], [0.5], [0.7]]), np.array([1, 1, 1, 0]))
-    assert select_clusters(floats([1]), clusters, 1000, 2).tolist() == [1, 2]
+    assert select_clusters(floats([1]), clusters, 1000, 2).clusters.tolist() == [1, 2]
 
 
 def majority(voters, k, searched=100, **places):

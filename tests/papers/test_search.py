@@ -10,6 +10,7 @@ from photolocate.explain.words import picture_words
 from photolocate.methods import PRESETS
 from photolocate.search.candidates import begin_search, merge_shortlists
 from photolocate.search.shelf import Scope
+from photolocate.selection.clusters import Selection
 from tests.papers.test_equations import TIP, features, scores
 from tests.support import LUND
 
@@ -53,7 +54,8 @@ def test_shards_merge_to_what_one_search_gives_even_among_ties(tip_library, name
     view = picture_words(LUND, snapshot.codebooks, method, 1).features
 
     def search(*clusters):
-        begun = begin_search(view, np.array(clusters), snapshot.cluster_shelves, method, Scope())
+        selection = Selection(np.array(clusters), len(tip_library))
+        begun = begin_search(view, selection, snapshot.cluster_shelves, method, Scope())
         return begun.shortlist(begun.point_totals)
 
     whole, merged = search(0, 1, 2, 3), merge_shortlists([search(3, 1), search(2, 0)], method)

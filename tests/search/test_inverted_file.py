@@ -1,6 +1,7 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -9,8 +10,9 @@ from photolocate.extract.groups import SCALE_STEPS_PER_OCTAVE, group_words
 from photolocate.methods import Method
 from photolocate.search import group_pairs
 from photolocate.search.candidates import _photo_scores
-from photolocate.search.matches import HAMMING_SIGMA, Lookups, _first_postings, match_words
-from photolocate.search.segment import keep_photos, merge_segments, photo_segment
+from photolocate.search.matches import HAMMING_SIGMA, Lookups, match_words
+from photolocate.search.narrowing import narrowed
+from photolocate.search.segment import _word_starts, keep_photos, merge_segments, photo_segment
 
 seeds = st.integers(0, 1000)
 
@@ -38,10 +40,11 @@ def brute_force(query, photo, max_hamming):
     return likeness, likeness**4 / np.maximum(of_posting * of_point, 1e-30)
 
 
-@given(st.lists(st.integers(0, 65535)), st.lists(st.integers(0, 65535)))
-def test_first_postings_are_those_of_a_binary_search(words, others):
-    words, asked = np.sort(words).astype(np.uint16), np.array(words + others, np.uint16)
-    np.testing.assert_array_equal(_first_postings(words, asked), np.searchsorted(words, asked))
+@given(st.lists(st.integers(0, 65535)))
+@example([0, 0, 65535])
+def test_words_start_where_a_binary_search_finds_them(words):
+    words = np.sort(words).astype(np.uint16)
+    np.testing.assert_array_equal(_word_starts(words), np.searchsorted(words, np.arange(65537)))
 
 
 @given(seeds, st.integers(0, 60), st.lists(st.integers(0, 60), min_size=1, max_size=5))
@@ -51,7 +54,7 @@ def test_the_inverted_file_finds_and_weighs_what_brute_force_does(seed, points, 
     query, allowed = random_features(random, points, 3), random.uniform(size=len(sizes)) < 0.8
     photos = [photo_segment(n, random_features(random, size)) for n, size in enumerate(sizes)]
     segment, totals, expected_totals = merge_segments(photos), np.zeros(points), np.zeros(points)
-    found = match_words(Lookups.of(query), segment, allowed, 62, totals)
+    found = match_words(Lookups.of(query, 3), segment, allowed, 62, totals)
     shares = random.uniform(size=points).astype(np.float32)
     scores = _photo_scores(found.starts, found.points, found.weights, shares)
     for n, photo in enumerate(photos):
@@ -64,6 +67,24 @@ def test_the_inverted_file_finds_and_weighs_what_brute_force_does(seed, points, 
         assert not weights[:, ~postings].any()
         expected_totals += likeness.sum(axis=1)
     np.testing.assert_allclose(totals, expected_totals, rtol=1e-3)
+
+
+@given(seeds, st.integers(1, 4))
+def test_using_fewer_probes_is_like_having_made_fewer(seed, probes):
+    every = random_features(np.random.default_rng(seed), 30, 4)
+    cut = {name: getattr(every, name)[:, :probes] for name in ("words", "idf", "signatures")}
+    fewer = replace(every, **cut)
+    np.testing.assert_equal(astuple(Lookups.of(every, probes)), astuple(Lookups.of(fewer, probes)))
+
+
+@pytest.mark.parametrize(
+    ("photos", "max_hamming", "probes"),
+    [(0, 48, 6), (2000, 48, 6), (10_000, 45, 6), (33_000, 43, 3), (10**6, 37, 3)],
+)
+def test_a_wider_search_is_stricter(photos, max_hamming, probes):
+    assert narrowed(Method(), photos) == Method(max_hamming=max_hamming, probes=probes)
+    least = Method(max_hamming=1, probes=1)
+    assert narrowed(least, photos) == least
 
 
 @given(seeds, st.sets(st.integers(0, 4), min_size=1))

@@ -13,11 +13,12 @@ from tests.support import BERLIN, CALITERRA, LUND, REFERENCES
 def test_the_nearest_clusters_are_taken_until_the_budget_is_just_full(sizes, budget):
     sizes = np.array(sizes, np.int32)
     centres = np.random.default_rng(0).normal(size=(len(sizes), 4)).astype(np.float32)
-    chosen = select_clusters(np.eye(4, dtype=np.float32)[0], Clusters(centres, sizes), budget)
+    selection = select_clusters(np.eye(4, dtype=np.float32)[0], Clusters(centres, sizes), budget)
+    chosen = selection.clusters
     nearest = [n for n in np.argsort(-centres[:, 0]) if sizes[n]]
     assert chosen.tolist() == nearest[: len(chosen)]
     assert sizes[chosen[:-1]].sum() < budget
-    assert sizes[chosen].sum() >= min(budget, sizes.sum())
+    assert selection.photos == sizes[chosen].sum() >= min(budget, sizes.sum())
 
 
 def test_a_library_over_its_budget_is_searched_in_part_and_still_answers(tmp_path):

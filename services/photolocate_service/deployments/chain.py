@@ -16,6 +16,7 @@ from photolocate.geo import Area
 from photolocate.result import Result
 from photolocate.search.candidates import Candidates
 from photolocate.search.shelf import Scope
+from photolocate.selection.clusters import Selection
 from photolocate.vote.verdict import Verdict, first_verdict
 from photolocate_service.deployments.metrics import Meter
 from photolocate_service.deployments.publisher import Manifest
@@ -141,14 +142,14 @@ class _Batch:
         return finished
 
     async def _search(
-        self, views: list[tuple[_Underway, Features]], selected: list[Ints]
+        self, views: list[tuple[_Underway, Features]], selected: list[Selection]
     ) -> list[Candidates]:
         visits = []
-        for (photo, view), clusters in zip(views, selected, strict=True):
+        for (photo, view), selection in zip(views, selected, strict=True):
             assert self._shard_of is not None
-            shards = tuple(sorted(set(self._shard_of[clusters].tolist()))) or (0,)
+            shards = tuple(sorted(set(self._shard_of[selection.clusters].tolist()))) or (0,)
             scope = Scope(photo.query.within)
-            visits.append(Visit(view, clusters, shards, photo.attempt.method, scope))
+            visits.append(Visit(view, selection, shards, photo.attempt.method, scope))
         call = visit_shards(self._stages.search, self._version, visits, self._queued)
         return [found.shortlist.candidates for found in await self._timed("search", call)]
 

@@ -16,6 +16,7 @@ from photolocate.geo import Area
 from photolocate.methods import Method
 from photolocate.search.candidates import Search, Shortlist, begin_search, merge_shortlists
 from photolocate.search.shelf import Scope, by_cluster, count_by_cluster
+from photolocate.selection.clusters import Selection
 from photolocate_service.deployments.process import prepare_replica
 from photolocate_service.deployments.scaling import SEARCH_CORES, CpuBound
 from photolocate_service.deployments.threads import Threads
@@ -25,7 +26,7 @@ from photolocate_service.deployments.versions import VersionedPart
 @dataclass(frozen=True)
 class Visit:
     features: Features
-    clusters: Ints
+    selection: Selection
     shards: tuple[int, ...]  # Those still to visit, in ascending order.
     method: Method
     scope: Scope
@@ -66,7 +67,7 @@ class GroupSearch(CpuBound):
 
         def begin(visit: Visit) -> Found | tuple[Search, Visit]:
             search = begin_search(
-                visit.features, visit.clusters, shelves, visit.method, visit.scope
+                visit.features, visit.selection, shelves, visit.method, visit.scope
             )
             totals = visit.point_totals + search.point_totals
             if rest := tuple(shard for shard in visit.shards if shard != self._shard):

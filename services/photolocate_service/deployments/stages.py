@@ -22,7 +22,7 @@ from photolocate.inputs.positions import embedded_position
 from photolocate.methods import Method
 from photolocate.result import Result
 from photolocate.search.candidates import Candidates
-from photolocate.selection.clusters import Clusters, select_clusters
+from photolocate.selection.clusters import Clusters, Selection, select_clusters
 from photolocate.vote.verdict import Verdict, to_result, vote
 from photolocate_service.deployments.process import prepare_replica
 from photolocate_service.deployments.scaling import BUSY_PHOTOS_A_THREAD, CpuBound
@@ -102,7 +102,7 @@ class ClusterSelection(CpuBound):
 
     async def __call__(
         self, version: str | None, views: Sequence[tuple[Floats, Ints | None, int, int]]
-    ) -> list[Ints]:
+    ) -> list[Selection]:
         """A view is its global feature, each cluster's photos in its area if any, and limits."""
         if not version:
             return []

@@ -122,7 +122,8 @@ def _match(
     local = describer.describe(turn_deg, patches=patches)
     features = encode_features(local, codebooks, method, method.probes)
     allowed, totals = np.ones(1, np.bool_), np.zeros(len(features.words))
-    found = match_words(Lookups.of(features), segment, allowed, method.max_hamming, totals)
+    lookups = Lookups.of(features, method.probes)
+    found = match_words(lookups, segment, allowed, method.max_hamming, totals)
     best = np.argsort(-found.weights, kind="stable")[:MAX_MATCHES]
     points, postings = found.points[best], found.postings[best]
     evidence = score_group_pairs(features.groups, segment, points, postings, found.weights[best])

@@ -15,8 +15,10 @@ from photolocate.methods import WEIGHTED_RANKINGS, Method
 from photolocate.result import Reference
 from photolocate.search.group_pairs import score_group_pairs
 from photolocate.search.matches import Lookups, match_words
+from photolocate.search.narrowing import narrowed
 from photolocate.search.rankings import score_photos
 from photolocate.search.shelf import Scope, Shelf
+from photolocate.selection.clusters import Selection
 
 _T = TypeVar("_T")
 _Searched = Sequence[tuple[Shelf, Mask]]  # Each with the photos on it that may be used.
@@ -50,27 +52,28 @@ class Shortlist:
 
 def search_groups(
     features: Features,
-    clusters: Ints,
+    selection: Selection,
     shelves: Mapping[int, Sequence[Shelf]],
     method: Method,
     scope: Scope,
 ) -> Candidates:
     """Match words in the selected clusters, then score the best photos' matched group pairs."""
-    search = begin_search(features, clusters, shelves, method, scope)
+    search = begin_search(features, selection, shelves, method, scope)
     return search.shortlist(search.point_totals).candidates
 
 
 def begin_search(
     features: Features,
-    clusters: Ints,
+    selection: Selection,
     shelves: Mapping[int, Sequence[Shelf]],
     method: Method,
     scope: Scope,
 ) -> "Search":
-    own = [shelf for cluster in clusters.tolist() for shelf in shelves.get(cluster, ())]
+    own = [shelf for cluster in selection.clusters.tolist() for shelf in shelves.get(cluster, ())]
     searched = [(shelf, allowed) for shelf in own if (allowed := shelf.allowed(scope)).any()]
-    kind = WordSearch if method.ranking in WEIGHTED_RANKINGS else PhotoSearch
-    return kind(features, searched, method)
+    if method.ranking in WEIGHTED_RANKINGS:
+        return WordSearch(features, searched, narrowed(method, selection.photos))
+    return PhotoSearch(features, searched, method)
 
 
 class PhotoSearch:
@@ -108,7 +111,7 @@ class WordSearch:
             _no_candidates(searched, method), patch_groups=features.patch_groups
         )
         self.point_totals: Doubles = np.zeros(len(features.words))
-        lookups, limit = Lookups.of(features), method.max_hamming
+        lookups, limit = Lookups.of(features, method.probes), method.max_hamming
         self._found = [
             (shelf, match_words(lookups, shelf.segment, allowed, limit, self.point_totals))
             for shelf, allowed in searched

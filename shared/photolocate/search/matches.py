@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from photolocate.compiled import (
     Doubles,
@@ -21,7 +20,8 @@ from photolocate.extract.features import Features
 from photolocate.extract.vocabulary import SIGNATURE_BITS
 from photolocate.search.segment import Segment
 
-PREFETCH_LOOKUPS = 12  # A large index is far from the cache, so ask for postings ahead of time.
+PREFETCH_LOOKUPS = 6  # A large index is far from the cache, so ask for postings ahead of time.
+LINE_HALVES = 8  # Halves of a signature in a cache line.
 HAMMING_SIGMA = 28.0
 LIKENESS = np.exp(-((np.arange(SIGNATURE_BITS + 1, dtype=np.float32) / HAMMING_SIGMA) ** 2))
 
@@ -36,8 +36,11 @@ class Lookups:
     points: Ints
 
     @classmethod
-    def of(cls, features: Features) -> Self:
+    def of(cls, features: Features, probes: int) -> Self:
+        """With each point's nearest `probes`."""
         order = np.argsort(features.words.ravel(), kind="stable")
+        if probes < features.words.shape[1]:
+            order = order[order % features.words.shape[1] < probes]
         if features.patch_groups:  # Their spare probes have no idf.
             order = order[features.idf.ravel()[order] > 0]
         return cls(
@@ -71,84 +74,66 @@ def match_words(
     found = np.empty((0, 3), np.int32)
     while count > len(found):
         found = np.empty((count, 3), np.int32)
-        count = _scan(*asked, segment.words, segment.signatures, max_hamming, found)
+        count = _scan(*asked, segment.word_starts, segment.signatures, max_hamming, found)
+    shares = _posting_shares(found[:count], lookups.words, segment.word_starts)
     matches = _weigh(
-        found[:count], lookups.idf, lookups.points, segment.groups, segment.group_photos,
+        found[:count], shares, lookups.idf, lookups.points, segment.groups, segment.group_photos,
         allowed, point_totals,
     )  # fmt: skip
     return WordMatches(*matches)
 
 
-@kernel("uint16[:]", "uint16[:]")
-def _first_postings(words: Words, asked: Words) -> NDArray[np.uint32]:
-    """Like `np.searchsorted`, with the searches in step so that their cache misses overlap."""
-    firsts, size = np.zeros(len(asked), np.uint32), len(words)
-    while size:
-        step = np.uint32((size + 1) // 2)
-        ahead = words[step - 1 :]
-        for n in range(len(asked)):
-            firsts[n] += step * np.uint32(ahead[firsts[n]] < asked[n])
-        size //= 2
-    return firsts
-
-
-@kernel(
-    "uint16[:]", "uint64[:, :]", "uint16[:]", "uint64[:, :]", "int64", "out int32[:, :]"
-)  # fmt: skip
+@kernel("uint16[:]", "uint64[:, :]", "int32[:]", "uint64[:, :]", "int64", "out int32[:, :]")
 def _scan(
-    asked: Words, asked_signatures: Signatures, words: Words, signatures: Signatures,
+    asked: Words, asked_signatures: Signatures, starts: Ints, signatures: Signatures,
     max_hamming: int, found: Ints,
 ) -> int:  # fmt: skip
-    """Count all matches. Write those that fit, by posting, as (lookup, posting, distance)."""
-    firsts, halves = _first_postings(words, asked), signatures.reshape(-1)
-    last = np.uint64(max(len(asked) - 1, 0))
-    count, first, one = 0, np.uint64(0), np.uint64(1)
-    while first < np.uint64(len(asked)):
-        word, end = asked[first], first
-        while end < np.uint64(len(asked)) and asked[end] == word:
-            soon = firsts[min(end + np.uint64(PREFETCH_LOOKUPS), last)]
-            prefetch(words, soon)
-            for line in range(3):
-                prefetch(halves, 2 * soon + 8 * line)
-            end += one
-        posting = np.uint64(firsts[first])
-        while posting < np.uint64(len(words)) and words[posting] == word:
-            low, high, n = halves[posting + posting], halves[posting + posting + one], first
-            while n < end:
-                hamming = count_bits(asked_signatures[n, 0] ^ low)
-                hamming += count_bits(asked_signatures[n, 1] ^ high)
-                if hamming < max_hamming:
-                    if count < len(found):
-                        found[count, 0], found[count, 1], found[count, 2] = n, posting, hamming
-                    count += 1
-                n += one
-            posting += one
-        first = end
+    """Count all matches. Write those that fit, by lookup, as (lookup, posting, distance)."""
+    halves, count, last = signatures.reshape(-1), 0, len(asked) - 1
+    for n in range(len(asked)):
+        prefetch(starts, asked[min(n + 2 * PREFETCH_LOOKUPS, last)])
+        soon = asked[min(n + PREFETCH_LOOKUPS, last)]
+        for half in range(2 * starts[soon], 2 * starts[soon + 1] + LINE_HALVES - 1, LINE_HALVES):
+            prefetch(halves, half)
+        low, high = asked_signatures[n, 0], asked_signatures[n, 1]
+        for posting in range(np.uint64(starts[asked[n]]), np.uint64(starts[asked[n] + 1])):
+            hamming = count_bits(signatures[posting, 0] ^ low)
+            hamming += count_bits(signatures[posting, 1] ^ high)
+            if hamming < max_hamming:
+                if count < len(found):
+                    found[count, 0], found[count, 1], found[count, 2] = n, posting, hamming
+                count += 1
     return count
 
 
-@kernel("int32[:, :]")
-def _posting_shares(found: Ints) -> Floats:
+@kernel("int32[:, :]", "uint16[:]", "int32[:]")
+def _posting_shares(found: Ints, asked: Words, starts: Ints) -> Floats:
     """Each match's share of its posting's likeness. One word's matches share an idf."""
-    shares = np.empty(len(found), np.float32)
-    first = 0
+    places, longest = np.empty(len(found), np.int32), 0  # Each posting's, among its word's.
+    for match in range(len(found)):
+        places[match] = found[match, 1] - starts[asked[found[match, 0]]]
+        longest = max(longest, places[match] + 1)
+    shares, totals, first = np.empty(len(found), np.float32), np.zeros(longest, np.float32), 0
     while first < len(found):
-        total, end = np.float32(0), first
-        while end < len(found) and found[end, 1] == found[first, 1]:
-            total += LIKENESS[found[end, 2]]
+        word, end = asked[found[first, 0]], first
+        while end < len(found) and asked[found[end, 0]] == word:
+            totals[places[end]] += LIKENESS[found[end, 2]]
             end += 1
         for match in range(first, end):
-            shares[match] = LIKENESS[found[match, 2]] / total
+            shares[match] = LIKENESS[found[match, 2]] / totals[places[match]]
+        for match in range(first, end):
+            totals[places[match]] = 0
         first = end
     return shares
 
 
 @kernel(
-    "int32[:, :]", "float32[:]", "int32[:]", "int32[:]", "int32[:]", "boolean[:]", "out float64[:]"
+    "int32[:, :]", "float32[:]", "float32[:]", "int32[:]", "int32[:]", "int32[:]",
+    "boolean[:]", "out float64[:]",
 )  # fmt: skip
 def _weigh(
-    found: Ints, idf: Floats, asking: Ints, groups: Ints, group_photos: Ints, allowed: Mask,
-    point_totals: Doubles,
+    found: Ints, shares: Floats, idf: Floats, asking: Ints, groups: Ints, group_photos: Ints,
+    allowed: Mask, point_totals: Doubles,
 ) -> tuple[Ints, Ints, Ints, Floats]:  # fmt: skip
     """Sort the allowed photos' matches by photo, and share out their likeness."""
     owners, starts = np.empty(len(found), np.int32), np.zeros(len(allowed) + 1, np.int32)
@@ -158,7 +143,7 @@ def _weigh(
         starts[owner + 1] += allowed[owner]
     for photo in range(len(allowed)):
         starts[photo + 1] += starts[photo]
-    free, count, shares = starts.copy(), starts[-1], _posting_shares(found)
+    free, count = starts.copy(), starts[-1]
     points, postings = np.empty(count, np.int32), np.empty(count, np.int32)
     likeness, weights = np.empty(count, np.float32), np.empty(count, np.float32)
     for match, owner in enumerate(owners):

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from photolocate.compiled import Floats, Ints, Positions, Signatures, Words
+from photolocate.compiled import Floats, Ints, Positions, Signatures, Words, kernel
 from photolocate.extract.features import Features
 
 
@@ -21,6 +22,21 @@ class Segment:
     group_centres: Floats  # (groups, 2), unless photos are compared whole: see `one_group`
     group_photos: Ints  # (groups,): index into `numbers`
     numbers: NDArray[np.int64]  # (photos,): their numbers in the catalogue
+
+    @cached_property
+    def word_starts(self) -> Ints:
+        """The postings of word w are word_starts[w]:word_starts[w + 1]."""
+        return _word_starts(self.words)
+
+
+@kernel("uint16[:]")
+def _word_starts(words: Words) -> Ints:
+    starts = np.zeros(2**16 + 1, np.int32)
+    for posting in range(len(words)):
+        starts[words[posting] + 1] = posting + 1
+    for word in range(2**16):
+        starts[word + 1] = max(starts[word + 1], starts[word])
+    return starts
 
 
 def photo_segment(number: int, features: Features) -> Segment:

@@ -14,6 +14,12 @@ class Clusters:
     photos: Ints  # (clusters,): how many each holds
 
 
+@dataclass(frozen=True)
+class Selection:
+    clusters: Ints  # Nearest first.
+    photos: int  # How many they hold.
+
+
 def cluster_count(photos: int, method: Method) -> int:
     return method.clusters or -(-photos // method.cluster_photos)
 
@@ -24,12 +30,13 @@ def own_cluster(global_feature: Floats, centres: Floats) -> int:
 
 def select_clusters(
     global_feature: Floats, clusters: Clusters, candidates: int, selected: int = 0
-) -> Ints:
-    """The nearest clusters, nearest first, until they hold `candidates` photos.
+) -> Selection:
+    """The nearest clusters, until they hold `candidates` photos.
 
     With a budget, a small library is searched whole and a large one costs no more than the budget.
     The paper instead takes a fixed number, `selected`; 0 sets no such limit.
     """
     order = np.argsort(-(clusters.centres @ global_feature), kind="stable").astype(np.int32)
     order = order[clusters.photos[order] > 0][: selected or None]
-    return order[: np.searchsorted(np.cumsum(clusters.photos[order]), candidates) + 1]
+    order = order[: np.searchsorted(np.cumsum(clusters.photos[order]), candidates) + 1]
+    return Selection(order, int(clusters.photos[order].sum()))

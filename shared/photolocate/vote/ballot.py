@@ -12,6 +12,7 @@ from photolocate.compiled import Doubles, Mask
 from photolocate.geo import Position, distance_m, mean_position, unit_vectors
 from photolocate.result import Match
 from photolocate.search.candidates import MAX_MATCHES, Candidates
+from photolocate.search.narrowing import CHANCE_PHOTOS
 from photolocate.vote.recurrence import exclusive_evidence
 
 REINFORCE_M = 20.0  # References reinforce one another on a Gaussian of this width.
@@ -44,7 +45,7 @@ class Ballot:
 
 def chance_score(searched: int) -> float:
     """A point's one vote is shared among more photos in a larger library."""
-    return float(1.3 / (1 + min(searched, 2000) / 20) ** 0.7)
+    return float(1.3 / (1 + min(searched, CHANCE_PHOTOS) / 20) ** 0.7)
 
 
 def count_votes(candidates: Candidates) -> Ballot | None:
