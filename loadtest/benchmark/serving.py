@@ -30,14 +30,17 @@ def measure_http(scratch: Path) -> Figures:
             client.locate(path) == ours for path, ours in zip(paths, expected, strict=True)
         )
         for name, at_once, jobs in ("lone", 1, 1), ("loaded", 16, psutil.cpu_count()):
-            command_ms, _ = command_cost(library, "--jobs", jobs)
+            before_ms, _ = command_cost(library, "--jobs", jobs)
             with ThreadPoolExecutor(at_once) as pool:
                 list(pool.map(client.locate, paths * 3 * (at_once > 1)))  # Until it has scaled.
                 cpu_s, start = service.cpu_s(), time.perf_counter()
                 count = len(list(pool.map(client.locate, paths * 4)))
             figures[f"{name}_photos_a_second"] = count / (time.perf_counter() - start)
+            service_ms = 1000 * (service.cpu_s() - cpu_s) / count
+            # A shared machine's speed drifts, so the command is timed on both sides.
+            command_ms = (before_ms + command_cost(library, "--jobs", jobs)[0]) / 2
             figures[f"{name}_command_cpu_ms"] = command_ms
-            figures[f"{name}_added_cpu_ms"] = 1000 * (service.cpu_s() - cpu_s) / count - command_ms
+            figures[f"{name}_added_cpu_ms"] = service_ms - command_ms
     return figures | {"same_answers": same}
 
 
