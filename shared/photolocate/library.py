@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +16,13 @@ from photolocate.inputs.pictures import Photo
 from photolocate.inputs.source import printable
 from photolocate.inputs.sources import Sources, each_once, find_photos
 from photolocate.methods import DEFAULT_METHOD, Method, choose_method
-from photolocate.parallel import Run, parallel_map, run_here
+from photolocate.parallel import (
+    Run,
+    parallel_map,
+    run_here,
+    single_threaded_blas,
+    single_threaded_libraries,
+)
 from photolocate.pipeline import locate
 from photolocate.progress import Progress, no_progress
 from photolocate.result import DEFAULT_MIN_CONFIDENCE, Reference, Result, check_min_confidence
@@ -165,8 +172,12 @@ class Library:
 
         A photo that cannot be read gives a result whose status is `error`.
         """
-        [result] = self.locate_many([photo], min_confidence=min_confidence, within=within, jobs=1)
-        return result
+        check_min_confidence(min_confidence)
+        snapshot = self.snapshot()
+        # Of one photo's steps, only SIFT is long enough to gain from OpenCV's own threads.
+        is_sift = snapshot.method.features == "sift"
+        with single_threaded_blas if is_sift else single_threaded_libraries():
+            return _answer(snapshot, Scope(within), min_confidence, photo)
 
     def locate_many(
         self,
@@ -180,16 +191,16 @@ class Library:
         check_min_confidence(min_confidence)
         if isinstance(photos, str | bytes | os.PathLike):
             raise InputError("locate_many takes a list of photos; for one photo, call locate")
-        snapshot, scope = self.snapshot(), Scope(within)
-
-        def answer(photo: Photo) -> Result:
-            name = printable(photo) if isinstance(photo, str | os.PathLike) else None
-            try:
-                return to_result(locate(photo, snapshot, scope), name, min_confidence)
-            except PhotoError as error:
-                return Result.failed(name, error)
-
+        answer = partial(_answer, self.snapshot(), Scope(within), min_confidence)
         return parallel_map(answer, photos, jobs)
+
+
+def _answer(snapshot: Snapshot, scope: Scope, min_confidence: float, photo: Photo) -> Result:
+    name = printable(photo) if isinstance(photo, str | os.PathLike) else None
+    try:
+        return to_result(locate(photo, snapshot, scope), name, min_confidence)
+    except PhotoError as error:
+        return Result.failed(name, error)
 
 
 def _usable(method: Method) -> Method:

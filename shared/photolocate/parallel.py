@@ -5,15 +5,15 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 import cv2
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from photolocate.errors import InputError
+from photolocate.heap import keep_freed_memory
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -21,15 +21,9 @@ _R = TypeVar("_R")
 Run = Callable[..., Any]
 """Called with a function and its arguments, to run it here or on another machine."""
 
-_lock = threading.Lock()
-_holders = 0
-_restore = ExitStack()
 _thread_pools = cache(ThreadpoolController)
 
-# glibc keeps freed blocks up to the size of the largest it has seen freed (see M_MMAP_THRESHOLD in
-# mallopt(3)). Otherwise each photo's arrays are faulted in afresh. This is under the 16 MiB blocks
-# of Pillow's large pictures, which must go back to the system.
-np.empty(12 * 2**20, np.uint8)
+keep_freed_memory(32)
 
 
 def run_here(work: Callable[..., _R], *arguments: object) -> _R:
@@ -41,26 +35,43 @@ def available_cores() -> int:
     return max(1, min(cv2.getNumberOfCPUs(), os.cpu_count() or 1))
 
 
+class _Shared:
+    """A process-wide setting. The first user to enter makes it, and the last to leave undoes it."""
+
+    def __init__(self, setting: Callable[[], AbstractContextManager[object]]) -> None:
+        self._setting, self._undo = setting, ExitStack()
+        self._lock, self._users = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._undo.enter_context(self._setting())
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._undo.close()
+
+
+@contextmanager
+def _opencv_on_one_thread() -> Iterator[None]:
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    yield
+    cv2.setNumThreads(threads)
+
+
+single_threaded_blas = _Shared(lambda: _thread_pools().limit(limits=1, user_api="blas"))
+_single_threaded_opencv = _Shared(_opencv_on_one_thread)
+
+
 @contextmanager
 def single_threaded_libraries() -> Iterator[None]:
-    """Stop OpenCV and BLAS from splitting one photo's small arrays over threads.
-
-    Their settings are process-wide, so the last user to leave puts them back.
-    """
-    global _holders
-    with _lock:
-        if not _holders:
-            _restore.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-            _restore.callback(cv2.setNumThreads, cv2.getNumThreads())
-            cv2.setNumThreads(1)
-        _holders += 1
-    try:
+    """Stop OpenCV and BLAS from splitting one photo's small arrays over threads."""
+    with single_threaded_blas, _single_threaded_opencv:
         yield
-    finally:
-        with _lock:
-            _holders -= 1
-            if not _holders:
-                _restore.close()
 
 
 def parallel_map(work: Callable[[_T], _R], items: Iterable[_T], jobs: int | None) -> Iterator[_R]:
