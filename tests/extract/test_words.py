@@ -9,6 +9,7 @@ from photolocate.extract.descriptors import Describer
 from photolocate.extract.global_feature import aggregate
 from photolocate.extract.groups import SCALE_STEPS_PER_OCTAVE, group_words, mean_shift
 from photolocate.extract.useful_words import MAX_REPEATS, useful_words
+from photolocate.extract.vocabulary import nearest_centres
 from photolocate.extract.working_picture import working_picture
 from photolocate.indexing.training.fitting import principal_axes
 from photolocate.methods import Method
@@ -49,6 +50,16 @@ def test_a_position_descriptor_gives_the_words_place_back(count, bandwidth_px, s
     np.testing.assert_allclose(xy[in_reach], frames[:, :2][in_reach], atol=0.501)
     scales = groups.positions[:, 2] / SCALE_STEPS_PER_OCTAVE
     np.testing.assert_allclose(scales, frames[:, 2], atol=0.04)
+
+
+@given(st.integers(0, 40), st.integers(1, 20), st.integers(1, 4), st.integers(0, 1000))
+def test_nearest_centres_are_the_nearest_in_order(points, centres, count, seed):
+    random = np.random.default_rng(seed)
+    vectors, centres = (random.integers(5, size=(n, 3)).astype("f4") for n in (points, centres))
+    apart = distances(vectors, centres)
+    nearest = nearest_centres(vectors, centres, count)
+    assert np.array_equal(np.take_along_axis(apart, nearest, axis=1), np.sort(apart)[:, :count])
+    assert all(len(set(row)) == len(row) for row in nearest)
 
 
 def test_nearest_words_are_the_nearest_in_the_nearest_branches(codebooks, vectors):

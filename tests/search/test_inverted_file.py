@@ -10,7 +10,7 @@ from photolocate.extract.groups import SCALE_STEPS_PER_OCTAVE, group_words
 from photolocate.methods import Method
 from photolocate.search import group_pairs
 from photolocate.search.candidates import _photo_scores
-from photolocate.search.matches import HAMMING_SIGMA, Lookups, match_words
+from photolocate.search.matches import HAMMING_SIGMA, Lookups, WordMatches, match_words
 from photolocate.search.narrowing import narrowed
 from photolocate.search.segment import _word_starts, keep_photos, merge_segments, photo_segment
 
@@ -118,8 +118,23 @@ def test_group_pairs_score_as_the_formula_says(seed):
     agree &= (points[:, None] != points) & (postings[:, None] != postings)
     support = agree * np.where(q_same & r_same, group_pairs.WITHIN_PAIR, 1) @ np.sqrt(weights)
     scores = weights * np.sqrt(group_pairs.OWN_SUPPORT + support)
+    matches = WordMatches(np.array([0, 0, 60], np.int32), points, postings, weights)
     np.testing.assert_allclose(
-        group_pairs.score_group_pairs(query, photo, points, postings, weights),
+        group_pairs.score_group_pairs(query, photo, matches, [1])[0],
         np.bincount(query.group[points], scores, len(query.centres)),
         rtol=1e-3,
     )
+
+
+def test_only_a_photos_heaviest_matches_are_scored():
+    random = np.random.default_rng(0)
+    query, photo = random_features(random, 40).groups, photo_segment(0, random_features(random, 40))
+    points, postings = random.integers(40, size=(2, 400), dtype=np.int32)
+    weights = random.uniform(size=400).astype(np.float32)
+
+    def score(weights):
+        matches = WordMatches(np.array([0, 400], np.int32), points, postings, weights)
+        return group_pairs.score_group_pairs(query, photo, matches, [0])
+
+    heaviest = weights * (weights >= np.sort(weights)[-group_pairs.MAX_MATCHES])
+    np.testing.assert_allclose(score(weights), score(heaviest), rtol=1e-4)

@@ -126,7 +126,7 @@ def _match(
     found = match_words(lookups, segment, allowed, method.max_hamming, totals)
     best = np.argsort(-found.weights, kind="stable")[:MAX_MATCHES]
     points, postings = found.points[best], found.postings[best]
-    evidence = score_group_pairs(features.groups, segment, points, postings, found.weights[best])
+    evidence = score_group_pairs(features.groups, segment, found, [0])
     return _View(turn_deg, features, points, postings, float(evidence.sum()))
 
 

@@ -19,8 +19,7 @@ class Projection:
 
     def __call__(self, rows: Floats | Bytes) -> Floats:
         projected: Floats = np.asarray(rows, np.float32) @ self.matrix
-        projected += self.bias
-        projected /= np.sqrt(np.einsum("ij,ij->i", projected, projected))[:, None] + 1e-12
+        _to_sphere(projected, self.bias)
         return projected
 
 
@@ -37,7 +36,7 @@ class Vocabulary:
 
     def nearest_words(self, vectors: Floats, probes: int) -> Words:
         """Each vector's `probes` nearest words in its few nearest branches, nearest first."""
-        branches = nearest_centres(vectors, self.branches, 2 if probes == 1 else 3)
+        branches = nearest_centres(vectors, self.branches, 2 if probes <= 2 else 3)
         return _nearest_words(vectors, branches, self.starts, self.centres, self.half_norms, probes)
 
     def signatures(self, vectors: Floats, words: Words) -> Signatures:
@@ -47,13 +46,34 @@ class Vocabulary:
 
 def nearest_centres(vectors: Floats, centres: Floats, count: int) -> Ints:
     """Indices of each vector's nearest centres, nearest first: (n, count)."""
-    closeness = vectors @ centres.T
-    closeness -= 0.5 * np.einsum("ij,ij->i", centres, centres)
-    nearest = np.empty((len(vectors), min(count, len(centres))), np.int32)
-    for rank in range(nearest.shape[1]):
-        nearest[:, rank] = closeness.argmax(axis=1)
-        closeness[np.arange(len(vectors)), nearest[:, rank]] = -np.inf
-    return nearest
+    return _nearest_centres(centres @ vectors.T, centres, min(count, len(centres)))
+
+
+@kernel("out float32[:, :]", "float32[:]")
+def _to_sphere(rows: Floats, bias: Floats) -> None:
+    for row in rows:
+        squares = np.float32(0)
+        for axis in range(len(row)):
+            row[axis] += bias[axis]
+            squares += row[axis] * row[axis]
+        row *= np.float32(1) / (np.sqrt(squares) + np.float32(1e-12))
+
+
+@kernel("out float32[:, :]", "float32[:, :]", "int64")
+def _nearest_centres(products: Floats, centres: Floats, count: int) -> Ints:
+    """Each centre sinks through the ranks of all the vectors at once, with no branches."""
+    best = np.full((count, products.shape[1]), -1e30, np.float32)
+    nearest, sinking = np.zeros(best.shape, np.int32), np.empty(best.shape[1], np.int32)
+    for centre in range(len(centres)):
+        closeness, sinking[:] = products[centre], centre
+        closeness -= np.float32(0.5) * (centres[centre] ** 2).sum()
+        for rank in range(count):
+            kept, kept_centres = best[rank], nearest[rank]
+            for n in range(len(kept)):
+                new, old, mine, theirs = closeness[n], kept[n], sinking[n], kept_centres[n]
+                kept[n], closeness[n] = max(new, old), min(new, old)
+                kept_centres[n], sinking[n] = (mine, theirs) if new > old else (theirs, mine)
+    return np.ascontiguousarray(nearest.T)
 
 
 @kernel("float32[:, :]", "int32[:, :]", "int32[:]", "float32[:, :]", "float32[:]", "int64")

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import compress, islice
 from typing import TypeVar
 
@@ -14,7 +13,7 @@ from photolocate.extract.features import Features
 from photolocate.methods import WEIGHTED_RANKINGS, Method
 from photolocate.result import Reference
 from photolocate.search.group_pairs import score_group_pairs
-from photolocate.search.matches import Lookups, match_words
+from photolocate.search.matches import Lookups, WordMatches, match_words
 from photolocate.search.narrowing import narrowed
 from photolocate.search.rankings import score_photos
 from photolocate.search.shelf import Scope, Shelf
@@ -120,28 +119,32 @@ class WordSearch:
     def shortlist(self, point_totals: Doubles) -> Shortlist:
         shares = (1 / (point_totals + UNSEEN_LIKENESS)).astype(np.float32)
         shares[self._is_patch] *= PATCH_VOTE
-        groups, limit = self._groups, self._method.shortlist
-        references, evidence, scores = [], [], []
-        for reference, (score, number, photo) in _best(self._ranked(shares), limit):
-            shelf, matches = self._found[number]
-            own = slice(*matches.starts[photo : photo + 2])
-            points = matches.points[own]
-            postings, weights = matches.postings[own], matches.weights[own] * shares[points]
-            references.append(reference)
-            score_pairs = partial(score_group_pairs, groups, shelf.segment)
-            if self._nothing.patch_groups:  # A patch has no scale, so it agrees only with patches.
-                kinds = self._is_patch[points], ~self._is_patch[points]
-                both = [score_pairs(points[kind], postings[kind], weights[kind]) for kind in kinds]
-                evidence.append(both[0] + both[1])
-            elif self._method.ranking == "agreement":
-                evidence.append(score_pairs(points, postings, weights))
-            else:
-                by_group = np.bincount(groups.group[points], weights, len(groups.centres))
-                evidence.append(by_group.astype(np.float32))
-            scores.append(score)
-        table = np.array(evidence, np.float32).reshape(len(references), len(groups.centres))
-        found = replace(self._nothing, references=tuple(references), evidence=table)
-        return Shortlist(found, scores)
+        best = list(_best(self._ranked(shares), self._method.shortlist))
+        on_shelf: dict[int, dict[int, int]] = {}  # Each photo's row, by its shelf and index there.
+        for row, (_, (_, number, photo)) in enumerate(best):
+            on_shelf.setdefault(number, {})[photo] = row
+        table = np.empty((len(best), len(self._groups.centres)), np.float32)
+        for number, rows in on_shelf.items():
+            table[list(rows.values())] = self._evidence(*self._found[number], list(rows), shares)
+        found = replace(self._nothing, references=tuple(r for r, _ in best), evidence=table)
+        return Shortlist(found, [score for _, (score, _, _) in best])
+
+    def _evidence(
+        self, shelf: Shelf, matches: WordMatches, photos: list[int], shares: Floats
+    ) -> Floats:
+        groups, weights = self._groups, matches.weights * shares[matches.points]
+        if self._method.ranking != "agreement":
+            group, spans = groups.group[matches.points], matches.starts
+            owned = (slice(*spans[photo : photo + 2]) for photo in photos)
+            return np.array([np.bincount(group[o], weights[o], len(groups.centres)) for o in owned])
+
+        def score(kept: Floats) -> Floats:
+            return score_group_pairs(groups, shelf.segment, replace(matches, weights=kept), photos)
+
+        if not self._nothing.patch_groups:
+            return score(weights)
+        is_patch = self._is_patch[matches.points]  # With no scale, it agrees only with patches.
+        return score(weights * is_patch) + score(weights * ~is_patch)
 
     def _ranked(self, shares: Floats) -> Iterator[tuple[Reference, tuple[float, int, int]]]:
         """Each photo that matched, best first, with its score, its shelf and its index there."""

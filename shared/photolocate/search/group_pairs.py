@@ -1,9 +1,12 @@
 """Scoring matched group pairs by their position descriptors (TIP 2015, section VII)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from photolocate.compiled import Floats, Ints, Positions, kernel
 from photolocate.extract.groups import SCALE_STEPS_PER_OCTAVE, WordGroups
+from photolocate.search.matches import WordMatches
 from photolocate.search.segment import Segment
 
 MAX_MATCHES = 256  # Scoring is quadratic, and a photo with more than this is beyond doubt.
@@ -13,39 +16,40 @@ SLACK_PER_PX = 0.3  # Perspective moves distant words further apart than close o
 # Words this close overlap, so they agree by chance more often than words of different groups do.
 WITHIN_PAIR = 0.25
 OWN_SUPPORT = 0.03
+_SIDE = "int32[:]", "int32[:]", "float32[:, :]", "int8[:, :]"  # One photo's half of `_frames`.
 
 
 def score_group_pairs(
-    groups: WordGroups, segment: Segment, points: Ints, postings: Ints, weights: Floats
+    groups: WordGroups, segment: Segment, matches: WordMatches, photos: Sequence[int]
 ) -> Floats:
-    """The evidence for one reference from each of the query's groups: (groups,).
+    """The evidence for some of a segment's photos from each query group: (photos, groups).
 
     A query group and a reference group that share a word are a matched pair. Two of a pair's words
     agree when their position descriptors differ alike in both photos, allowing for zoom; words of
     different pairs agree likewise, through the groups' centres. A word scores its weight times the
-    root of the support of those that agree with it.
+    root of the support of those that agree with it. A match of no weight is left out.
     """
-    if len(weights) > MAX_MATCHES:
-        best = np.argsort(-weights, kind="stable")[:MAX_MATCHES]
-        points, postings, weights = points[best], postings[best], weights[best]
-    return _compare(groups, segment, points, postings, weights)[0]
+    return _score_photos(
+        *_frames(groups, segment, matches.points, matches.postings), matches.weights,
+        matches.starts, np.array(photos, np.int32),
+    )  # fmt: skip
 
 
 def count_agreeing(groups: WordGroups, segment: Segment, points: Ints, postings: Ints) -> Floats:
     """How many of the other matches agree with each. Those of its own pair count for less."""
-    return _compare(groups, segment, points, postings, np.ones(len(points), np.float32))[1]
+    return _score(*_frames(groups, segment, points, postings), np.ones(len(points), np.float32))[1]
 
 
-def _compare(
-    groups: WordGroups, segment: Segment, points: Ints, postings: Ints, weights: Floats
-) -> tuple[Floats, Floats]:
-    return _score(
+def _frames(
+    groups: WordGroups, segment: Segment, points: Ints, postings: Ints
+) -> tuple[Ints, Ints, Floats, Positions, Ints, Ints, Floats, Positions]:
+    return (
         points, groups.group, groups.centres, groups.positions,
-        postings, segment.groups, segment.group_centres, segment.positions, weights,
+        postings, segment.groups, segment.group_centres, segment.positions,
     )  # fmt: skip
 
 
-@kernel("int32[:]", "int32[:]", "float32[:, :]", "int8[:, :]")
+@kernel(*_SIDE)
 def _unpack(
     chosen: Ints, groups: Ints, centres: Floats, positions: Positions
 ) -> tuple[Ints, Floats, Floats, Floats]:
@@ -59,10 +63,7 @@ def _unpack(
     return group, frames[0], frames[1], frames[2]
 
 
-@kernel(
-    "int32[:]", "int32[:]", "float32[:, :]", "int8[:, :]",
-    "int32[:]", "int32[:]", "float32[:, :]", "int8[:, :]", "float32[:]",
-)  # fmt: skip
+@kernel(*_SIDE, *_SIDE, "float32[:]")
 def _score(
     points: Ints, query_groups: Ints, query_centres: Floats, query_positions: Positions,
     postings: Ints, groups: Ints, centres: Floats, positions: Positions, weights: Floats,
@@ -94,3 +95,21 @@ def _score(
         evidence[q_group[a]] += weights[a] * np.sqrt(support)
         supports[a] = support
     return evidence, supports
+
+
+@kernel(*_SIDE, *_SIDE, "float32[:]", "int32[:]", "int32[:]")
+def _score_photos(
+    points: Ints, query_groups: Ints, query_centres: Floats, query_positions: Positions,
+    postings: Ints, groups: Ints, centres: Floats, positions: Positions, weights: Floats,
+    starts: Ints, photos: Ints,
+) -> Floats:  # fmt: skip
+    evidence = np.empty((len(photos), len(query_centres)), np.float32)
+    for row, photo in enumerate(photos):
+        own = starts[photo] + np.flatnonzero(weights[starts[photo] : starts[photo + 1]])
+        if len(own) > MAX_MATCHES:
+            own = own[np.argsort(-weights[own], kind="mergesort")[:MAX_MATCHES]]
+        evidence[row] = _score(
+            points[own], query_groups, query_centres, query_positions,
+            postings[own], groups, centres, positions, weights[own],
+        )[0]  # fmt: skip
+    return evidence
