@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from PIL import ExifTags, Image
@@ -12,7 +13,9 @@ from photolocate.inputs.pictures import stored_picture
 from photolocate.pipeline import locate
 from photolocate.result import Reference
 from photolocate.search.shelf import Scope
+from photolocate.store import snapshot
 from photolocate.store.folder import Folder
+from photolocate.store.photos import update_photo
 from tests.store.photos import CITY, FIELD, STREET, assert_holds_exactly
 from tests.support import BERLIN, LUND, PETRA, QUERIES
 
@@ -89,6 +92,18 @@ def test_a_removed_photo_leaves_nothing_behind(library):
     assert picture[2000:2100] not in (library.path / "catalogue.sqlite").read_bytes()
     assert library.add(CITY).added == len(CITY)
     assert library.locate(BERLIN).status == "located"
+
+
+def test_after_an_edit_only_that_photos_segment_is_read_again(tmp_path, monkeypatch):
+    library = Library.create(tmp_path, STREET + CITY + FIELD, settings={"cluster_photos": 6})
+    folder, reference = Folder(tmp_path), library.references()[0]
+    shelves, read = library.snapshot().shelves, Mock(wraps=snapshot.find_references)
+    monkeypatch.setattr(snapshot, "find_references", read)
+    for lat in 1, 2:
+        with folder.writing() as db:
+            update_photo(db, moved := replace(reference, lat=lat))
+        assert any(moved in shelf.references for shelf in library.snapshot().shelves.values())
+    assert read.call_count == 2 < len(shelves)
 
 
 def test_a_search_keeps_its_version_while_the_library_changes(library):

@@ -12,7 +12,7 @@ from photolocate.store import generations
 from photolocate.store.arrays import map_arrays, save_arrays
 from photolocate.store.folder import Folder
 from photolocate.store.generations import Generation, SegmentRecord
-from photolocate.store.photos import find_references
+from photolocate.store.photos import edited_since, find_references
 
 MAX_SEGMENT_PHOTOS = 4096  # Bounds the memory that a merge takes.
 MERGE_RATIO = 4  # A segment is rewritten only to take in a quarter of its size or more.
@@ -43,14 +43,16 @@ def plan_merges(
     with folder.reading() as db:
         records = generations.list_segments(db, generation)
         _, edits = generations.read_counters(db)
+        edited = edited_since(db, generation.compacted_at_edit)
+        removed = edited - find_references(db, list(edited)).keys()
     clusters: dict[int, list[SegmentRecord]] = {}
     for record in sorted(records, key=lambda record: record.photos):
         clusters.setdefault(record.cluster, []).append(record)
     plans = [small for own in clusters.values() if len(small := _smallest(own, fully)) > 1]
-    if edits != generation.compacted_at_edit:
+    if removed:
         planned = {record for plan in plans for record in plan}
-        rest = [record for record in records if record not in planned]
-        plans += [[record] for record in rest if _has_tombstones(folder, generation, record)]
+        files, rest = folder.path / generation.folder, (r for r in records if r not in planned)
+        plans += [[record] for record in rest if _holds_any(files / record.name, removed)]
     return plans, edits
 
 
@@ -88,10 +90,8 @@ def _smallest(ascending: Sequence[SegmentRecord], fully: bool) -> list[SegmentRe
     return list(ascending[:count])
 
 
-def _has_tombstones(folder: Folder, generation: Generation, record: SegmentRecord) -> bool:
-    numbers = map_arrays(folder.path / generation.folder / record.name, Segment).numbers.tolist()
-    with folder.reading() as db:
-        return len(find_references(db, numbers)) < len(numbers)
+def _holds_any(segment: Path, numbers: set[int]) -> bool:
+    return not numbers.isdisjoint(map_arrays(segment, Segment).numbers.tolist())
 
 
 def _living_parts(

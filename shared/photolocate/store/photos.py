@@ -47,17 +47,28 @@ def update_photo(db: Connection, reference: Reference) -> Change:
         "WHERE id = :id AND (lat, lon, place) IS NOT (:lat, :lon, coalesce(:place, place))",
         vars(reference),
     )
-    return "updated" if _count_edit(db, changed.rowcount) else "unchanged"
+    if not changed.rowcount:
+        return "unchanged"
+    _record_edit(db, find_number(db, reference.id))
+    return "updated"
 
 
 def remove_photo(db: Connection, photo_id: str) -> bool:
-    return _count_edit(db, db.execute("DELETE FROM photos WHERE id = ?", [photo_id]).rowcount)
+    if (number := find_number(db, photo_id)) is None:
+        return False
+    db.execute("DELETE FROM photos WHERE number = ?", [number])
+    _record_edit(db, number)
+    return True
 
 
-def _count_edit(db: Connection, rows: int) -> bool:
-    if rows:
-        db.execute("UPDATE library SET version = version + 1, edits = edits + 1")
-    return bool(rows)
+def _record_edit(db: Connection, number: int | None) -> None:
+    db.execute("UPDATE library SET version = version + 1, edits = edits + 1")
+    db.execute("INSERT OR REPLACE INTO edits SELECT ?, edits FROM library", [number])
+
+
+def edited_since(db: Connection, edits: int) -> set[int]:
+    """The numbers of the photos changed or removed since the library had this count of edits."""
+    return {number for (number,) in db.execute("SELECT number FROM edits WHERE edit > ?", [edits])}
 
 
 def list_references(db: Connection, through: int) -> list[Reference]:

@@ -13,6 +13,10 @@ CREATE TABLE photos (
     orientation INTEGER NOT NULL
 );
 
+-- The count of edits at each changed or removed photo's latest, so that only those are read again.
+CREATE TABLE edits (number INTEGER PRIMARY KEY, edit INTEGER NOT NULL);
+CREATE INDEX edits_in_order ON edits (edit);
+
 CREATE TABLE pictures (
     number INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
     jpeg BLOB NOT NULL

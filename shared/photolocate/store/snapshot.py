@@ -19,7 +19,7 @@ from photolocate.store.generations import (
     read_counters,
     read_generation,
 )
-from photolocate.store.photos import find_references
+from photolocate.store.photos import edited_since, find_references
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
         else:
             trained, kind = live.trained_photos, codebooks_type(live.method)
             codebooks, held = map_arrays(files / CODEBOOKS_FILE, kind) if trained else None, {}
-        shelves = {}
+        shelves, edited = {}, edited_since(db, previous.edits) if previous else set()
         for record in records:
             shelf = held.get(record.name)
-            if shelf is None or (previous and previous.edits != edits):
+            if shelf is None or (edited and not edited.isdisjoint(shelf.segment.numbers.tolist())):
                 segment = shelf.segment if shelf else map_arrays(files / record.name, Segment)
                 numbers = segment.numbers.tolist()
                 references = tuple(map(find_references(db, numbers).get, numbers))
