@@ -11,7 +11,6 @@ import ray
 from photolocate.store.arrays import release_pages
 
 KEEP_UNASKED_S = 20.0  # A living replica asks again every few seconds.
-IN_TRANSIT = 4
 _returned = ray.remote(num_cpus=0, max_retries=0)(lambda value: value)
 
 
@@ -31,14 +30,12 @@ class Copies:
         """Object references to `values` in the node's store. Only what it lacks is copied."""
         holding = self._holdings.setdefault((node, part), _Holding(asked_at=time.monotonic()))
         with holding.lock:
-            objects, sent = {}, []
+            objects = {}
             for value in values:
                 if id(value) not in holding.objects:
-                    sent.append(self._copy(value, node))
-                    holding.objects[id(value)] = value, sent[-1]
+                    holding.objects[id(value)] = value, (copy := self._copy(value, node))
                     release_pages(value)
-                    if len(sent) > IN_TRANSIT:
-                        ray.wait([sent[-IN_TRANSIT]], fetch_local=False)
+                    ray.wait([copy], fetch_local=False)  # In transit, it takes room on both nodes.
                 objects[id(value)] = holding.objects[id(value)]
                 holding.asked_at = time.monotonic()
             holding.objects = objects
