@@ -2,7 +2,11 @@
 
 import os
 import socket
+import sys
 
+import pytest
+
+from loadtest.processes import ProcessTree, kill, wait_for
 from photolocate_service.host.scratch import scratch_path
 from tests.support import LUND, photolocate
 
@@ -39,3 +43,19 @@ def test_the_demo_gets_every_photo_right_with_nothing_installed(tmp_path):
     assert "12 of 12 right over HTTP; 12 the same through the queue" in done.stdout
     assert str(LUND.parent) in done.stderr
     assert done.returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads what a process has loaded")
+def test_a_new_replica_takes_the_spare_process_whose_imports_are_done(tmp_path):
+    program = (
+        "from photolocate_service.host import spare; spare.LULL_PERCENT = 101; "  # However busy.
+        "from photolocate_service.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", program, "serve", str(tmp_path / "a.library"), "--port", "0"]
+    with ProcessTree(command, tmp_path / "log", os.environ) as service:
+        service.await_output("Ready at")
+        [spare] = wait_for(lambda: service.processes("^ray::IDLE"))
+        wait_for(lambda: any("llvmlite" in mapped.path for mapped in spare.memory_maps()))
+        kill(service.processes("Replica:.*:voting"))
+        assert wait_for(lambda: service.processes("Replica:.*:voting")) == [spare]
+        assert wait_for(lambda: service.processes("^ray::IDLE")) != [spare]

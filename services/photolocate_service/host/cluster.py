@@ -48,6 +48,7 @@ _PRIVATE = {
     "RAY_task_events_report_interval_ms": "0",
     "RAY_enable_metrics_collection": "0",
 }
+_WARM_WORKERS = {"RAY_preload_python_modules": "photolocate_service.deployments.application"}
 
 
 def private_environment(home: Path) -> dict[str, str]:
@@ -76,7 +77,7 @@ def ray_cluster(address: str | None, scratch: Path) -> Iterator[None]:
     if not address:
         environment = private_environment(scratch / "home")
         os.environ.clear()
-        os.environ.update(environment)
+        os.environ.update(environment | _WARM_WORKERS)
     os.environ.update(_ALWAYS | SERVE_TUNING)
     import ray
 

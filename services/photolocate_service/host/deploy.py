@@ -6,7 +6,7 @@ import logging
 import socket
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import ray
@@ -47,7 +47,7 @@ def deployed(
         gc.freeze()
         workers = serve.get_app_handle(settings.name)
         try:
-            with spare_process(settings):
+            with nullcontext() if shared_cluster else spare_process():
                 yield
         finally:
             front.close()
