@@ -92,6 +92,9 @@ def encode_features(
 
 def quantise(local: LocalFeatures, codebooks: Codebooks, method: Method, probes: int) -> Quantised:
     vectors = codebooks.local_projection(local.descriptors)
+    words = codebooks.vocabulary.nearest_words(vectors, probes)
+    if len(codebooks.cluster_centres) == 1 and method.ranking != "global":  # Nothing to choose.
+        return Quantised(codebooks.cluster_centres[0], vectors, words)
     if method.global_feature == "vlad":
         whole = aggregate(vectors, codebooks.global_centres)
     elif local.patches:
@@ -99,7 +102,6 @@ def quantise(local: LocalFeatures, codebooks: Codebooks, method: Method, probes:
     else:
         assert local.colour_texture is not None
         whole = local.colour_texture
-    words = codebooks.vocabulary.nearest_words(vectors, probes)
     return Quantised(codebooks.global_projection(whole[None])[0], vectors, words)
 
 
