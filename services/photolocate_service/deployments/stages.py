@@ -6,8 +6,11 @@ Each takes a list, so that one message carries many photos.
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import call, itemgetter
 from typing import Any, TypeVar
+
+import numpy as np
 
 from photolocate.compiled import Bytes, Floats, Ints
 from photolocate.errors import InputError, PhotoError
@@ -56,6 +59,8 @@ class FeatureExtraction:
         """With no version the library is empty, and the photos are only checked."""
         codebooks = await self._codebooks.at(version) if version else None
 
+        later: list[tuple[Extracted, Callable[[], list[Features]]]] = []
+
         def extract(item: tuple[bytes | Bytes, Attempt]) -> Extracted | PhotoError:
             picture, attempt = item
             if isinstance(picture, bytes):
@@ -66,9 +71,20 @@ class FeatureExtraction:
             if not codebooks:
                 return Extracted(picture, [])
             describer = PictureDescriber(picture, attempt.method)
-            return Extracted(picture, extract_features(describer, attempt, codebooks))
+            first, *others = (
+                partial(extract_features, describer, part, codebooks)
+                for part in _split(attempt, self._threads.count)
+            )
+            extracted = Extracted(picture, first())
+            later.extend([(extracted, other) for other in others])
+            return extracted
 
-        return await self._threads.map(extract, photos, queued)
+        found = await self._threads.map(extract, photos, queued)
+        # The threads share a photo's further turns, since such photos are the slowest.
+        turned = await self._threads.map(call, [work for _, work in later], queued)
+        for (extracted, _), views in zip(later, turned, strict=True):
+            extracted.views.extend(views)
+        return found
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
         return {"load": self._threads.load / BUSY_PHOTOS_A_THREAD}
@@ -91,6 +107,13 @@ class FeatureExtraction:
             return (await self._threads.map(call, [work], queued=False))[0]
         except PhotoError as error:
             return error
+
+
+def _split(attempt: Attempt, threads: int) -> list[Attempt]:
+    """Its first turn, and then the others in a part for each thread."""
+    first, *others = attempt.turns_deg
+    parts = [[first], *(part.tolist() for part in np.array_split(others, threads))]
+    return [replace(attempt, turns_deg=tuple(part)) for part in parts if part]
 
 
 class ClusterSelection(CpuBound):

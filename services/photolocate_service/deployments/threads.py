@@ -18,7 +18,7 @@ class Threads:
     def __init__(self, threads: int) -> None:
         self._waiting: PriorityQueue[tuple[bool, int, Future[Any], Callable[[Any], Any], Any]]
         self._waiting, self._arrival = PriorityQueue(), count()
-        self._threads, self._in_hand = threads, 0
+        self.count, self._in_hand = threads, 0
         for _ in range(threads):
             threading.Thread(target=self._work, daemon=True).start()
 
@@ -35,7 +35,7 @@ class Threads:
     @property
     def load(self) -> float:
         """The items of unfinished calls, for each thread."""
-        return self._in_hand / self._threads
+        return self._in_hand / self.count
 
     def _work(self) -> None:
         with single_threaded_libraries():
