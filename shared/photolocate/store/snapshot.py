@@ -74,8 +74,7 @@ def load_snapshot(folder: Folder, previous: Snapshot | None = None) -> Snapshot:
                 segment = shelf.segment if shelf else map_arrays(files / record.name, Segment)
                 numbers = segment.numbers.tolist()
                 references = tuple(map(find_references(db, numbers).get, numbers))
-                if shelf is None or shelf.references != references:
-                    shelf = Shelf(record.cluster, segment, references)
+                shelf = Shelf(record.cluster, segment, references)
             shelves[record.name] = shelf
     return Snapshot(version, edits, live.folder, live.method, codebooks, shelves)
 
