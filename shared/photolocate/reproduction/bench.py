@@ -137,6 +137,7 @@ class Bench:
             _kind(method), method.max_words, method.points_per_word, method.useful == "best",
             method.signatures, method.probes, method.clusters, method.cluster_photos,
             method.global_feature == "vlad" and (method.candidates, bool(method.selected)),
+            method.ranking == "global",
         )  # fmt: skip
         if key in self._trained:
             return self._trained[key]
